@@ -1,11 +1,14 @@
 //! The command line: arguments, progress, signals and exit codes.
 
 mod convert;
+mod flags;
 mod generate;
 mod inspect;
 mod plot;
+mod resume;
 mod route;
 mod solve;
+mod study;
 mod terminal;
 mod verify;
 
@@ -38,6 +41,8 @@ enum Command {
     Schedule(solve::Schedule),
     Storage(solve::Storage),
     Route(route::Route),
+    Study(study::Study),
+    Resume(resume::Resume),
     Reproduce(solve::Reproduce),
     Plot(plot::Plot),
     Inspect(inspect::Inspect),
@@ -61,6 +66,8 @@ pub fn run_command_line() -> ExitCode {
         Command::Schedule(command) => command.execute(),
         Command::Storage(command) => command.execute(),
         Command::Route(command) => command.execute(),
+        Command::Study(command) => command.execute(),
+        Command::Resume(command) => command.execute(),
         Command::Reproduce(command) => command.execute(),
         Command::Plot(command) => command.execute(),
         Command::Inspect(command) => command.execute(),

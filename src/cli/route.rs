@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::Args;
 
-use super::solve::Shared;
+use super::flags::Shared;
 use crate::experiment::{Error, Experiment, RouteObjective, RouteSettings};
 use crate::units::Hours;
 

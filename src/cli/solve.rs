@@ -1,18 +1,18 @@
 //! The solving commands. Each only builds an experiment; one function runs them all.
 
-use std::path::PathBuf;
-use std::time::Instant;
+use std::path::{Path, PathBuf};
 
 use clap::Args;
 
+use super::flags::{Running, Shared, start_threads};
 use super::terminal::{self, Terminal};
 use crate::experiment::{
-    self, Algorithm, Embedded, Error, Experiment, ResultsFolder, ScheduleSettings, Session, StorageSettings,
+    self, Algorithm, Checkpoint, Checkpoints, Embedded, Error, Experiment, Kind, Results, ResultsFolder, ScheduleSettings, Session, StorageSettings,
 };
-use crate::files::{InputError, Source, limits};
+use crate::files::{Source, limits};
 use crate::schedule::hga::Kernel;
 use crate::study::Reproduction;
-use crate::units::{Count, Seconds};
+use crate::units::Count;
 use crate::workflow::formats;
 
 /// Run an experiment file, and write results/NAME/
@@ -69,44 +69,6 @@ pub struct Reproduce {
     shared: Shared,
 }
 
-#[derive(Args)]
-#[command(next_help_heading = "Search and output")]
-pub(super) struct Shared {
-    /// One seed gives one result, at any thread count [default: 1]
-    #[arg(long, value_name = "N")]
-    seed: Option<Count<0>>,
-    /// [default: one for each core]
-    #[arg(long, value_name = "N")]
-    threads: Option<Count<1, { limits::THREADS }>>,
-    /// The number of individuals
-    #[arg(long, value_name = "N")]
-    population: Option<Count<2, { limits::POPULATION }>>,
-    /// Stop after this many generations
-    #[arg(long, value_name = "N")]
-    generations: Option<Count<0>>,
-    /// Stop after this many evaluations
-    #[arg(long, value_name = "N")]
-    evaluations: Option<Count<1>>,
-    /// Stop after this long, such as 3s or 2min
-    #[arg(long, value_name = "TIME")]
-    time_limit: Option<Seconds>,
-    /// Set any key of an experiment file, such as search.mutation_rate=0.1
-    #[arg(long, value_name = "KEY=VALUE")]
-    set: Vec<String>,
-    /// Write the experiment, the result, tables and figures to this folder
-    #[arg(long, value_name = "DIR")]
-    out: Option<PathBuf>,
-    /// Replace the run that the folder holds
-    #[arg(long)]
-    force: bool,
-    /// Print the result as one JSON object
-    #[arg(long)]
-    json: bool,
-    /// Print no progress and no summary; warnings and --json still show
-    #[arg(long, short)]
-    quiet: bool,
-}
-
 impl Run {
     pub fn execute(self) -> Result<(), Error> {
         let experiment = Experiment::parse(&Source::read(&self.experiment)?, &self.experiment)?;
@@ -138,45 +100,67 @@ impl Reproduce {
 
 impl Shared {
     pub(super) fn solve(self, mut experiment: Experiment, embedded: Embedded, always_saves: bool) -> Result<(), Error> {
-        let started = Instant::now();
         self.apply(&mut experiment)?;
         let path = if always_saves && self.out.is_none() { Some(experiment.default_folder()?) } else { self.out };
-        let folder = path.map(|path| ResultsFolder::claim(path, self.force)).transpose()?;
-        // With this thread as one of the workers, no generation waits for a hand-over.
-        let pool = rayon::ThreadPoolBuilder::new().num_threads(experiment.threads.map_or(0, Count::size));
-        pool.use_current_thread().build_global().map_err(|error| {
-            InputError::new(format!("cannot start the threads: {error}"), "ask for fewer with --threads")
-        })?;
-
-        let mut terminal = Terminal::new(self.quiet);
-        let mut session = Session { monitor: &mut terminal, wants_files: folder.is_some(), embedded, started };
+        if let Some(path) = path {
+            let (folder, mut checkpoint) = (ResultsFolder::claim(path, self.force)?, Checkpoint::new(Kind::Run));
+            checkpoint.embedded = embedded.clone();
+            return self.running.solve_in(experiment, embedded, folder, checkpoint);
+        }
+        let mut terminal = Terminal::new(self.running.quiet);
+        let mut session = Session { embedded, ..Session::new(&mut terminal) };
+        start_threads(experiment.threads)?;
         let outcome = experiment::run(&mut experiment, &mut session)?;
-        // The result is printed even if it cannot be saved.
-        let saved = folder.iter().try_for_each(|folder| folder.save(&experiment, &outcome, &session));
         terminal.clear();
-        if self.json || !self.quiet {
-            terminal::print(if self.json { &outcome.json } else { &outcome.summary })?;
-        }
-        if let Some(folder) = folder.filter(|_| saved.is_ok() && !self.quiet) {
-            terminal::note(&format!("results are in {}", folder.path().display()));
-        }
-        saved?;
+        self.running.print(&outcome.json, &outcome.summary)?;
         outcome.infeasible.map_or(Ok(()), |reason| Err(Error::Infeasible(reason)))
     }
+}
 
-    fn apply(&self, experiment: &mut Experiment) -> Result<(), InputError> {
-        experiment.seed = self.seed.or(experiment.seed);
-        experiment.threads = self.threads.or(experiment.threads);
-        experiment.search.population = self.population.or(experiment.search.population);
-        // A budget on the command line replaces the file's, or `--time-limit 1min` would still end at generation 100.
-        let keys =
-            self.set.iter().filter_map(|assignment| assignment.split_once('=')).filter(|(_, value)| !value.is_empty());
-        let is_budget =
-            |key: &str| matches!(key.trim().trim_start_matches("stop."), "generations" | "evaluations" | "time_limit");
-        let flags = (self.generations, self.evaluations, self.time_limit);
-        if flags != (None, None, None) || keys.map(|(key, _)| key).any(is_budget) {
-            (experiment.stop.generations, experiment.stop.evaluations, experiment.stop.time_limit) = flags;
+impl Running {
+    /// Runs an experiment that has a results folder, from the start or from its checkpoint.
+    pub(super) fn solve_in(
+        &self,
+        mut experiment: Experiment,
+        embedded: Embedded,
+        folder: ResultsFolder,
+        mut checkpoint: Checkpoint,
+    ) -> Result<(), Error> {
+        let mut terminal = Terminal::new(self.quiet);
+        let mut session = Session { wants_files: true, embedded, ..Session::new(&mut terminal) };
+        let (is_new, has_checkpoints) = (!folder.is_taken(), self.checkpoint_every.0.is_some());
+        if has_checkpoints || folder.is_resumed() {
+            // An embedded input keeps the name that the checkpoint knows it by.
+            let own_name = |input: &Path| {
+                let place = session.embedded.iter().position(|(path, _)| path == input)?;
+                Some(checkpoint.embedded[place].0.clone())
+            };
+            checkpoint.settings = folder.experiment_text(&experiment, own_name)?;
+            let files = experiment.watched_files().into_iter();
+            checkpoint.witness(files.filter(|file| session.embedded.iter().all(|(path, _)| path != file)), &folder)?;
         }
-        self.set.iter().try_for_each(|assignment| experiment.set(assignment))
+        session.checkpoints = Checkpoints::of_run(checkpoint, folder.checkpoint(), self.checkpoint_every);
+        // A run that is being replaced keeps its checkpoint until this one's input has proved good.
+        if is_new {
+            session.checkpoints.write(false)?;
+        }
+        start_threads(experiment.threads)?;
+        let outcome = experiment::run(&mut experiment, &mut session).inspect_err(|error| {
+            if is_new && matches!(error, Error::Input(_)) {
+                folder.forget_progress();
+            }
+        })?;
+        let infeasible = outcome.infeasible.clone();
+        let results = Results::of_run(&experiment, outcome, &session, &folder)?;
+        let mut checkpoints = session.checkpoints;
+        terminal.clear();
+        let delivered = self.deliver(&results, &folder);
+        if !has_checkpoints && !folder.is_resumed() {
+            folder.forget_progress();
+        }
+        let kept = checkpoints.write(delivered.is_ok() && !terminal::was_interrupted());
+        delivered.and(kept.map_err(Error::from))?;
+        self.tell_how_to_resume(&folder);
+        infeasible.map_or(Ok(()), |reason| Err(Error::Infeasible(reason)))
     }
 }

@@ -9,6 +9,7 @@ use indicatif::{ProgressBar, ProgressStyle};
 
 use crate::experiment::{Monitor, Progress};
 use crate::files::OutputError;
+use crate::study::Watcher;
 use crate::units::significant;
 
 const REDRAW: Duration = Duration::from_millis(100);
@@ -56,15 +57,20 @@ impl Terminal {
         Self { shows_bar: !quiet && std::io::stderr().is_terminal(), bar: None, drawn: Instant::now() }
     }
 
-    fn draw(&mut self, progress: &Progress) {
-        let bar = self.bar.get_or_insert_with(|| {
-            let template = if progress.share.is_some() { "{bar:30.cyan} {msg}, {eta} left" } else { "{spinner} {msg}" };
-            ProgressBar::new(BAR_STEPS)
-                .with_style(ProgressStyle::with_template(template).unwrap_or(ProgressStyle::default_bar()))
-        });
-        bar.set_position((progress.share.unwrap_or(0.0) * BAR_STEPS as f64) as u64);
-        bar.set_message(format!("generation {}, best {}", progress.generation, significant(progress.best, 7)));
-        self.drawn = Instant::now();
+    /// Also says whether to go on.
+    fn draw(&mut self, share: Option<f64>, message: impl FnOnce() -> String) -> ControlFlow<()> {
+        SEARCHING.store(true, Ordering::Relaxed);
+        if self.shows_bar && self.drawn.elapsed() >= REDRAW {
+            let bar = self.bar.get_or_insert_with(|| {
+                let template = if share.is_some() { "{bar:30.cyan} {msg}, {eta} left" } else { "{spinner} {msg}" };
+                ProgressBar::new(BAR_STEPS)
+                    .with_style(ProgressStyle::with_template(template).unwrap_or(ProgressStyle::default_bar()))
+            });
+            bar.set_position((share.unwrap_or(0.0) * BAR_STEPS as f64) as u64);
+            bar.set_message(message());
+            self.drawn = Instant::now();
+        }
+        if was_interrupted() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
     }
 
     pub fn clear(&mut self) {
@@ -79,11 +85,13 @@ impl Monitor for Terminal {
     }
 
     fn progress(&mut self, progress: &Progress) -> ControlFlow<()> {
-        SEARCHING.store(true, Ordering::Relaxed);
-        if self.shows_bar && self.drawn.elapsed() >= REDRAW {
-            self.draw(progress);
-        }
-        if was_interrupted() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+        self.draw(progress.share, || format!("generation {}, best {}", progress.generation, significant(progress.best, 7)))
+    }
+}
+
+impl Watcher for Terminal {
+    fn runs_done(&mut self, done: usize, total: usize) -> ControlFlow<()> {
+        self.draw(Some(done as f64 / total.max(1) as f64), || format!("{done} of {total} runs"))
     }
 }
 

@@ -14,6 +14,8 @@ pub struct Evaluator<'a, P: Problem> {
     pub(super) generation: u64,
     pub(super) stream: Stream,
     pub(super) phases: usize,
+    /// Set where a local search may have ended early for want of budget.
+    pub(super) was_cut: &'a mut bool,
 }
 
 impl<'a, P: Problem> Evaluator<'a, P> {
@@ -102,9 +104,9 @@ impl<'a, P: Problem> Evaluator<'a, P> {
             .filter_map(|Candidate { genome, score }| Some((genome, score.as_mut()?, 0)))
             .collect();
         let (remaining, count) = (self.remaining(), searches.len().max(1) as u64);
+        let share_of = |slot: usize| allowance.min(remaining / count + u64::from((slot as u64) < remaining % count));
         let outcome = self.workers.for_each_group(phase, &mut searches, 1, |slot, search, scratch| {
-            let (genome, score, spent) = &mut search[0];
-            let share = allowance.min(remaining / count + u64::from((slot as u64) < remaining % count));
+            let ((genome, score, spent), share) = (&mut search[0], share_of(slot));
             if share > 0 {
                 let random = &mut stream.branch(slot as u64).random();
                 *spent = improve(genome, score, share, scratch, random)?.min(share);
@@ -112,7 +114,8 @@ impl<'a, P: Problem> Evaluator<'a, P> {
             Ok(())
         });
         outcome.map_err(|source| self.failed(source))?;
-        for (genome, score, spent) in searches {
+        for (slot, (genome, score, spent)) in searches.into_iter().enumerate() {
+            *self.was_cut |= share_of(slot) < allowance && spent >= share_of(slot) / 2;
             self.ledger.record(genome, score, spent, self.generation);
         }
         Ok(())

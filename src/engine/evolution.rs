@@ -19,6 +19,7 @@ pub struct Evolution<'a, P: Problem, B> {
     state: State<Genome<P>, P::Score>,
     offspring: Vec<Candidate<Genome<P>, P::Score>>,
     workers: Workers<P::Scratch>,
+    was_cut: bool,
 }
 
 impl<'a, P: Problem, B: Breeding<P>> Evolution<'a, P, B> {
@@ -33,6 +34,7 @@ impl<'a, P: Problem, B: Breeding<P>> Evolution<'a, P, B> {
             state: State::new(1),
             offspring: Vec::new(),
             workers: Workers::new(),
+            was_cut: false,
         }
     }
 
@@ -79,6 +81,15 @@ impl<'a, P: Problem, B: Breeding<P>> Evolution<'a, P, B> {
         stop: &Stop,
         mut observer: impl FnMut(&State<Genome<P>, P::Score>) -> ControlFlow<()>,
     ) -> Result<StopReason, Error> {
+        self.run_watched(stop, |state, _| observer(state))
+    }
+
+    /// `observer` is also told whether a run with a larger budget of evaluations would pass through the same state.
+    pub(crate) fn run_watched(
+        &mut self,
+        stop: &Stop,
+        mut observer: impl FnMut(&State<Genome<P>, P::Score>, bool) -> ControlFlow<()>,
+    ) -> Result<StopReason, Error> {
         stop.validate()?;
         let started = Instant::now();
         let (mut elapsed, mut last_step) = (Duration::ZERO, Duration::ZERO);
@@ -86,8 +97,9 @@ impl<'a, P: Problem, B: Breeding<P>> Evolution<'a, P, B> {
             if let Some(reason) = stop.reason(&self.state, elapsed + last_step) {
                 return Ok(reason);
             }
-            self.step_within(stop.evaluations.unwrap_or(u64::MAX))?;
-            if observer(&self.state).is_break() {
+            let budget = stop.evaluations.unwrap_or(u64::MAX);
+            self.step_within(budget)?;
+            if observer(&self.state, !self.was_cut && self.state.evaluations() < budget).is_break() {
                 return Ok(StopReason::Interrupted);
             }
             last_step = started.elapsed() - elapsed;
@@ -102,8 +114,8 @@ impl<'a, P: Problem, B: Breeding<P>> Evolution<'a, P, B> {
         let State { seed, generation, population, ledger } = &mut self.state;
         let next = if population.is_empty() { 0 } else { *generation + 1 };
         let stream = Stream::root(*seed).branch(next);
-        let (problem, workers) = (self.problem, &mut self.workers);
-        let evaluator = &mut Evaluator { problem, workers, ledger, budget, generation: next, stream, phases: 0 };
+        let (problem, workers, was_cut) = (self.problem, &mut self.workers, &mut self.was_cut);
+        let evaluator = &mut Evaluator { problem, workers, ledger, budget, generation: next, stream, phases: 0, was_cut };
         if population.is_empty() {
             *population = first_population(self.size, evaluator)?;
             return Ok(());

@@ -1,5 +1,7 @@
 //! A search's history: `convergence.csv` and its figure.
 
+use serde::{Deserialize, Serialize};
+
 use crate::choice::choice;
 use crate::files::{InputError, Source, TableReader};
 use crate::report::{Chart, Line, Panel, Stroke, Table};
@@ -29,20 +31,27 @@ pub const PROMPT_DELETION: Baseline =
     Baseline { column: "prompt_deletion", name: "prompt deletion", measure: "peak (GB)" };
 pub const ROUTE_FIRST: Baseline = Baseline { column: "route_first", name: "route first", measure: "cost" };
 
-#[derive(Clone, Default)]
+/// The evaluations and the seconds after which a run had a value.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Improvement(pub u64, pub f32, pub f64);
+
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Convergence {
     rows: Vec<Row>,
     /// Only generations that are multiples of 2 to this power are kept, and the latest.
     thinning: u32,
+    #[serde(skip)]
     baseline: Option<(&'static Baseline, f64)>,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Serialize, Deserialize)]
 struct Row {
     generation: f64,
     evaluations: f64,
     best: f64,
     mean: f64,
+    /// Since the run began. It stays out of `convergence.csv`, which repeats exactly.
+    seconds: f64,
 }
 
 impl Convergence {
@@ -53,7 +62,19 @@ impl Convergence {
             self.thinning += 1;
             self.rows.retain(|row| is_kept(row, self.thinning));
         }
-        self.rows.push(Row { generation: generation as f64, evaluations: evaluations as f64, best, mean });
+        self.rows.push(Row { generation: generation as f64, evaluations: evaluations as f64, best, mean, seconds: 0.0 });
+    }
+
+    /// Notes when the latest row was reached.
+    pub fn stamp(&mut self, seconds: f64) {
+        self.rows.last_mut().into_iter().for_each(|row| row.seconds = seconds);
+    }
+
+    /// Each row at which the best changed.
+    pub fn improvements(&self) -> Vec<Improvement> {
+        let firsts = self.rows.chunk_by(|a, b| a.best == b.best).map(|rows| rows[0]);
+        let finite = firsts.filter(|row| row.best.is_finite());
+        finite.map(|row| Improvement(row.evaluations as u64, row.seconds as f32, row.best)).collect()
     }
 
     /// In another unit.
@@ -92,7 +113,8 @@ impl Convergence {
                 let is_needed = column == table.column(along) || column == columns[2];
                 if is_needed { table.required(row, column) } else { Ok(table.number(row, column)?.unwrap_or(f64::NAN)) }
             });
-            convergence.rows.push(Row { generation: generation?, evaluations: evaluations?, best: best?, mean: mean? });
+            let (generation, evaluations, best, mean) = (generation?, evaluations?, best?, mean?);
+            convergence.rows.push(Row { generation, evaluations, best, mean, seconds: 0.0 });
         }
         let first =
             table.rows.first().ok_or_else(|| source.error("the table has no rows", "give a run's convergence.csv"))?;

@@ -9,7 +9,7 @@ use super::convergence::{self, Axis, Convergence, KEEP_ALL};
 use super::outcome::file_name;
 use super::search::{CrossoverName, Search, SearchSettings, StopSettings};
 use super::settings::is_default;
-use super::{Error, Outcome, Session};
+use super::{Error, Outcome, Scored, Session};
 use crate::dataflow::native::{self, StatedPrices};
 use crate::dataflow::{Executions, Prices, Wanted};
 use crate::engine::{Chromosome, FlipBits, Layout, Objective, StopReason};
@@ -129,7 +129,9 @@ pub(super) fn run(
         paper_optimized_is_quoted_from: quoted_from,
         rows: &rows,
     };
-    let mut outcome = Outcome::new(&result, table.to_terminal(7) + &notes(settings, net.prices))?;
+    let fixed = rows.last().map_or(first, |row| row.optimized_fixed);
+    let scored = Scored::new(&[("optimized_fixed", fixed), ("optimized_dynamic", dynamic)], Some(&history));
+    let mut outcome = Outcome::new(&result, table.to_terminal(7) + &notes(settings, net.prices), scored)?;
     if session.wants_files {
         let name = file_name(&settings.dataflow);
         let history = history.against(&KEEP_ALL, rows.last().map_or(first, |row| row.keep_all));

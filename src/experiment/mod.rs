@@ -3,11 +3,14 @@
 //! A TOML file and a solving command both build an [`Experiment`]. Running it fills its defaults in, so that the
 //! copy saved beside the results repeats the run.
 
+mod checkpoint;
+mod checkpoints;
 pub mod convergence;
 mod cost_table;
+mod draft;
 mod folder;
 mod outcome;
-mod overrides;
+mod results;
 mod route;
 mod schedule;
 mod search;
@@ -15,12 +18,16 @@ mod session;
 mod settings;
 mod storage;
 
-pub use folder::{ResultsFolder, figure_files};
-pub use outcome::{Error, Outcome};
+pub use checkpoint::{Checkpoint, Kind};
+pub use checkpoints::{Checkpoints, Interval};
+pub use draft::{Draft, Key, flattened, split_assignment};
+pub use folder::{RESULT, ResultsFolder};
+pub use outcome::{Error, Outcome, Scored, labelled, to_json};
+pub use results::{Results, figure_files};
 pub use route::{RouteObjective, RouteSettings};
 pub use schedule::{Algorithm, ScheduleSettings};
 pub use session::{Embedded, Monitor, Progress, Session};
-pub use settings::Experiment;
+pub use settings::{Experiment, folder_named, redirected};
 pub use storage::StorageSettings;
 
 /// Solves the experiment's problem on the current rayon pool.

@@ -2,6 +2,7 @@
 
 use serde::Serialize;
 
+use super::convergence::{Convergence, Improvement};
 use crate::engine;
 use crate::files::{FormatVersion, InputError, OutputError};
 use crate::report::{DrawError, Figure};
@@ -20,6 +21,8 @@ pub enum Error {
     Internal(String),
     #[error("{0}")]
     Infeasible(String),
+    #[error("{0}")]
+    AllFailed(String),
 }
 
 pub struct Outcome {
@@ -32,6 +35,22 @@ pub struct Outcome {
     pub figures: Vec<(&'static str, Box<dyn Figure>)>,
     /// Why the result, which is the least infeasible one, breaks a limit.
     pub infeasible: Option<String>,
+    pub scored: Scored,
+}
+
+/// What studies and tunings know of a result, whatever its problem.
+#[derive(Default)]
+pub struct Scored {
+    /// By name, each the lower the better. The first is what the search minimized.
+    pub measures: Vec<(&'static str, f64)>,
+    /// Of the first measure. Empty for a method that does not search.
+    pub improvements: Vec<Improvement>,
+}
+
+impl Scored {
+    pub(super) fn new(measures: &[(&'static str, f64)], history: Option<&Convergence>) -> Self {
+        Self { measures: measures.to_vec(), improvements: history.map(Convergence::improvements).unwrap_or_default() }
+    }
 }
 
 #[derive(Serialize)]
@@ -41,16 +60,20 @@ struct Versioned<'a, T> {
     result: &'a T,
 }
 
+/// A result as `result.json` holds it.
+pub fn to_json(result: &impl Serialize) -> Result<String, Error> {
+    let json = serde_json::to_string_pretty(&Versioned { format_version: FormatVersion::default(), result });
+    Ok(json.map_err(|error| Error::Internal(error.to_string()))? + "\n")
+}
+
 impl Outcome {
-    pub(super) fn new(result: &impl Serialize, summary: String) -> Result<Self, Error> {
-        let json = serde_json::to_string_pretty(&Versioned { format_version: FormatVersion::default(), result });
-        let json = json.map_err(|error| Error::Internal(error.to_string()))? + "\n";
-        Ok(Self { json, summary, infeasible: None, files: Vec::new(), figures: Vec::new() })
+    pub(super) fn new(result: &impl Serialize, summary: String, scored: Scored) -> Result<Self, Error> {
+        Ok(Self { json: to_json(result)?, summary, scored, infeasible: None, files: Vec::new(), figures: Vec::new() })
     }
 }
 
 /// A summary's lines, each with its label in a column.
-pub(super) fn labelled(lines: &[(&str, String)]) -> String {
+pub fn labelled(lines: &[(&str, String)]) -> String {
     let width = lines.iter().map(|(label, _)| label.len()).max().unwrap_or(0) + 2;
     lines.iter().map(|(label, text)| format!("{label:width$}{}\n", crate::files::printable(text))).collect()
 }

@@ -4,6 +4,7 @@ use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
+use super::Checkpoints;
 use crate::files::{InputError, Source, Warnings};
 
 /// Where a search stands after a generation.
@@ -23,7 +24,7 @@ pub trait Monitor {
 }
 
 /// Inputs that are built into the binary, by the path that the experiment calls them.
-pub type Embedded = Vec<(PathBuf, &'static str)>;
+pub type Embedded = Vec<(PathBuf, String)>;
 
 pub struct Session<'a> {
     pub monitor: &'a mut dyn Monitor,
@@ -32,9 +33,18 @@ pub struct Session<'a> {
     pub embedded: Embedded,
     /// A time limit counts from here, so it covers reading the input.
     pub started: Instant,
+    pub checkpoints: Checkpoints,
+    /// Spent by all of the experiment's searches.
+    pub evaluations: u64,
 }
 
-impl Session<'_> {
+impl<'a> Session<'a> {
+    /// One that starts now, and saves nothing.
+    pub fn new(monitor: &'a mut dyn Monitor) -> Self {
+        let (started, checkpoints) = (Instant::now(), Checkpoints::default());
+        Self { monitor, wants_files: false, embedded: Vec::new(), started, checkpoints, evaluations: 0 }
+    }
+
     /// Opens an input and hands it to a reader, whose warnings are passed on at once.
     pub(super) fn read<T>(
         &mut self,
@@ -57,7 +67,7 @@ impl Session<'_> {
         })
     }
 
-    pub(super) fn embedded_text(&self, path: &Path) -> Option<&'static str> {
-        self.embedded.iter().find(|(known, _)| known == path).map(|&(_, text)| text)
+    pub(super) fn embedded_text(&self, path: &Path) -> Option<&str> {
+        self.embedded.iter().find(|(known, _)| known == path).map(|(_, text)| text.as_str())
     }
 }

@@ -11,6 +11,10 @@ use super::{RouteSettings, ScheduleSettings, StorageSettings};
 use crate::files::{FormatVersion, InputError, Source, Step, limits};
 use crate::units::Count;
 
+/// Each problem's table, and the key in it that names the main input.
+pub(super) const PROBLEMS: [(&str, &str); 4] =
+    [("schedule", "workflow"), ("storage", "dataflow"), ("cost_table", "dataflow"), ("route", "dataflow")];
+
 /// One problem, and how to search it. A setting that is `None` takes the algorithm's default.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(deny_unknown_fields, expecting = "an experiment")]
@@ -55,27 +59,25 @@ impl Experiment {
 
     /// Where the results go unless the user names a folder.
     pub fn default_folder(&self) -> Result<PathBuf, InputError> {
-        let name = self.name.as_deref().unwrap_or("experiment");
-        if name.trim_matches(['.', ' ']).is_empty() || name.contains(['/', '\\', ':', '\0']) {
-            let problem = format!("the name `{name}` cannot name a folder under results/");
-            return Err(InputError::new(problem, "set a `name` without slashes or colons, or give --out"));
-        }
-        Ok(Path::new("results").join(name))
+        folder_named(self.name.as_deref().unwrap_or("experiment"))
     }
 
     /// The names of the problem tables that are present.
     pub(super) fn problem_tables(&self) -> Vec<&'static str> {
         let present =
             [self.schedule.is_some(), self.storage.is_some(), self.cost_table.is_some(), self.route.is_some()];
-        ["schedule", "storage", "cost_table", "route"]
-            .into_iter()
-            .zip(present)
-            .filter_map(|(name, is)| is.then_some(name))
-            .collect()
+        PROBLEMS.into_iter().zip(present).filter_map(|((name, _), is)| is.then_some(name)).collect()
+    }
+
+    /// What must not change between a run and its resumption: the inputs, and the files that a command names.
+    pub fn watched_files(&mut self) -> Vec<PathBuf> {
+        let mut files: Vec<PathBuf> = self.inputs_mut().map(|input| input.clone()).collect();
+        files.extend(self.schedule.iter().flat_map(ScheduleSettings::command_files));
+        files
     }
 
     /// Every input file.
-    pub(super) fn inputs_mut(&mut self) -> impl Iterator<Item = &mut PathBuf> {
+    pub fn inputs_mut(&mut self) -> impl Iterator<Item = &mut PathBuf> {
         let schedule = self.schedule.iter_mut().flat_map(ScheduleSettings::inputs_mut);
         let storage = self.storage.iter_mut().flat_map(StorageSettings::inputs_mut);
         let route = self.route.iter_mut().map(|route| &mut route.dataflow);
@@ -83,11 +85,21 @@ impl Experiment {
     }
 }
 
+/// The folder of this name under `results/`.
+pub fn folder_named(name: &str) -> Result<PathBuf, InputError> {
+    if name.trim_matches(['.', ' ']).is_empty() || name.contains(['/', '\\', ':', '\0']) {
+        let problem = format!("the name `{name}` cannot name a folder under results/");
+        return Err(InputError::new(problem, "set a `name` without slashes or colons, or give --out"));
+    }
+    Ok(Path::new("results").join(name))
+}
+
 /// Says where an unknown key belongs, if it is known elsewhere.
-fn redirected(error: InputError) -> InputError {
+pub fn redirected(error: InputError) -> InputError {
     let cure = match error.unknown_key() {
         Some("task" | "tasks" | "edge" | "edges") => "this is a workflow: give it to `darwinflow schedule`".to_owned(),
         Some("place" | "transition") => "this is a data flow: give it to `darwinflow storage`".to_owned(),
+        Some(command @ ("study" | "tune")) => format!("give this file to `darwinflow {command}`"),
         Some("seed" | "threads" | "name") => "move it to the top of the file, above every [table]".to_owned(),
         Some(key) if SearchSettings::KEYS.contains(&key) => format!("move `{key}` to the [search] table"),
         Some(key) if StopSettings::KEYS.contains(&key) => format!("move `{key}` to the [stop] table"),

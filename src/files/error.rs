@@ -37,6 +37,12 @@ impl InputError {
         self.0.problem.strip_prefix("unknown key `")?.strip_suffix('`')
     }
 
+    /// Says which key or entry the problem is about.
+    pub fn about(mut self, subject: &str) -> Self {
+        self.0.problem = format!("`{subject}`: {}", self.0.problem);
+        self
+    }
+
     pub fn with_cure(mut self, cure: impl Into<String>) -> Self {
         self.0.cure = cure.into();
         self

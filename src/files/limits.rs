@@ -13,6 +13,9 @@ pub const POPULATION: u64 = 1_000_000;
 /// The population times the size of a genome.
 pub const POPULATION_BYTES: u64 = 2 << 30;
 pub const THREADS: u64 = 1024;
+/// Of a study or a tuning.
+pub const RUNS: u64 = 1_000_000;
+pub const CONFIGURATIONS: u64 = 10_000;
 
 /// Refuses `count` of `things` where that is above `limit`.
 pub fn check(count: usize, limit: u64, things: &str, cure: &str) -> Result<(), InputError> {

@@ -11,6 +11,6 @@ mod table;
 pub use document::{FormatVersion, Step, explain};
 pub use error::{InputError, Warnings, nearest, printable};
 pub use name::Name;
-pub use output::{OutputError, write_file, write_files};
+pub use output::{OutputError, PARTIAL, write_file, write_files};
 pub use source::Source;
 pub use table::{Column, TableReader};

@@ -5,6 +5,9 @@ use std::path::{Path, PathBuf};
 
 use tempfile::NamedTempFile;
 
+/// How the name of a file begins until it is whole.
+pub const PARTIAL: &str = ".partial-";
+
 /// A file that could not be written. The command line exits with 1 on it.
 #[derive(Debug, thiserror::Error)]
 #[error("{}: cannot write it: {cause}\n  help: check the free space and the permissions, or choose another --out", path.display())]
@@ -35,7 +38,7 @@ fn stage(path: &Path, content: &[u8]) -> io::Result<NamedTempFile> {
     std::fs::create_dir_all(folder)?;
     // Opening it ourselves gives the usual permissions; a temporary file's own are private.
     let mut file =
-        tempfile::Builder::new().prefix(".partial-").make_in(folder, |path| std::fs::File::create_new(path))?;
+        tempfile::Builder::new().prefix(PARTIAL).make_in(folder, |path| std::fs::File::create_new(path))?;
     file.write_all(content)?;
     file.as_file().sync_data()?;
     Ok(file)

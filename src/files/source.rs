@@ -55,6 +55,11 @@ impl Source {
         self.error(problem, cure).at(&self.text, offset)
     }
 
+    /// Gives a place in this file to an error that was found without it.
+    pub fn place(&self, error: InputError, offset: usize) -> InputError {
+        error.in_file(&self.name).at(&self.text, offset)
+    }
+
     /// Where `part`, a slice of the text, begins.
     pub fn offset_of(&self, part: &str) -> usize {
         part.as_ptr().addr().saturating_sub(self.text.as_ptr().addr())

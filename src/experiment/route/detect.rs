@@ -9,7 +9,7 @@ use crate::engine::{Crossover, Ga, StopReason};
 use crate::experiment::convergence::{self, Axis};
 use crate::experiment::outcome::{file_name, labelled};
 use crate::experiment::search::{CrossoverName, Effort, Evolved, Search, SearchSettings, StopSettings};
-use crate::experiment::{Error, Outcome, Session};
+use crate::experiment::{Error, Outcome, Scored, Session};
 use crate::files::InputError;
 use crate::report::Table;
 use crate::units::{Amount, Count, Rate, counted, significant};
@@ -106,7 +106,9 @@ pub(super) fn run(
         ("wiring", format!("{}% right", significant(100.0 * runs[best_run - 1].fitness, 5))),
         ("recovered", format!("in {successes} of {}", counted(runs.len(), "run"))),
     ]);
-    let mut outcome = Outcome::new(&result, listing + &summary)?;
+    let wrong = runs.iter().map(|run| 1.0 - run.fitness).sum::<f64>() / runs.len() as f64;
+    let scored = Scored::new(&[("wrong_share", wrong)], Some(&best.convergence).filter(|_| runs.len() == 1));
+    let mut outcome = Outcome::new(&result, listing + &summary, scored)?;
     if session.wants_files {
         let history = &best.convergence;
         outcome.files = vec![

@@ -8,7 +8,7 @@ use crate::dataflow::route::{Choices, Plan, to_native};
 use crate::experiment::convergence::{self, Axis, ROUTE_FIRST};
 use crate::experiment::outcome::{compared, file_name, labelled};
 use crate::experiment::search::{Effort, Evolved};
-use crate::experiment::{Error, Outcome, Session};
+use crate::experiment::{Error, Outcome, Scored, Session};
 use crate::report::Table;
 use crate::units::{counted, significant};
 
@@ -111,7 +111,10 @@ pub fn outcome(found: Found, settings: &RouteSettings, session: &Session) -> Res
     let is_listed = result.route.steps.len().max(result.route.keep.len() + result.route.delete.len()) <= LISTED_STEPS;
     let listing =
         if is_listed { format!("{}\n{}\n", steps.to_terminal(5), datasets.to_terminal(5)) } else { String::new() };
-    let mut outcome = Outcome::new(&result, listing + &summary(&name, choices, &result, session))?;
+    let (cost, hours) = (("cost_per_month", plan.cost_per_month), ("computing_hours", plan.hours));
+    let measures = if objective == RouteObjective::Cost { [cost, hours] } else { [hours, cost] };
+    let scored = Scored::new(&measures, Some(&history));
+    let mut outcome = Outcome::new(&result, listing + &summary(&name, choices, &result, session), scored)?;
     outcome.infeasible = result.deadline_hours.filter(|_| !result.feasible).map(|deadline| {
         let (deadline, least) = (significant(deadline, 7), significant(plan.duration, 7));
         format!("no route meets the deadline of {deadline} h: the quickest takes {least} h; raise --deadline")

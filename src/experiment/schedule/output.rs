@@ -9,7 +9,7 @@ use super::{Algorithm, Case, ScheduleSettings};
 use crate::experiment::convergence::{self, Axis, HEFT};
 use crate::experiment::outcome::{compared, file_name, labelled};
 use crate::experiment::search::Effort;
-use crate::experiment::{Error, Outcome, Session};
+use crate::experiment::{Error, Outcome, Scored, Session};
 use crate::report::Table;
 use crate::schedule::{Measures, optimal_up_to};
 use crate::units::{counted, significant};
@@ -72,7 +72,10 @@ pub fn outcome(
     let name = file_name(&settings.workflow);
     let three_digits = |value: f64| significant(value, 3).parse().unwrap_or(value);
     let ranking = comparison.as_ref().map(|comparison| comparison.table(three_digits).to_terminal(7) + "\n");
-    let mut outcome = Outcome::new(&result, ranking.unwrap_or_default() + &summary(&name, case, &result, session))?;
+    let measures = [("makespan", result.makespan), ("slr", result.measures.slr)];
+    let scored = Scored::new(&measures, search.as_ref().map(|found| &found.1));
+    let text = ranking.unwrap_or_default() + &summary(&name, case, &result, session);
+    let mut outcome = Outcome::new(&result, text, scored)?;
     if !session.wants_files {
         return Ok(outcome);
     }

@@ -81,7 +81,8 @@ fn memetic(
     // A budget of work must give one result at any thread count. A time limit promises no such thing, and is best
     // spent on one child for each thread.
     let usual_children = if search.stop.time_limit.is_some() { rayon::current_num_threads().max(2) } else { 4 };
-    let children = own.children.get_or_insert(Count(usual_children as u64)).size();
+    let usual_children = session.checkpoints.decided("children", usual_children as u64);
+    let children = own.children.get_or_insert(Count(usual_children)).size();
     let size = children + search.settings.population.map_or(0, Count::size);
     limits::check(size * tasks * PLAN_BYTES, limits::POPULATION_BYTES, "bytes of genomes", "lower the population")?;
 

@@ -32,6 +32,7 @@ pub(super) fn run(settings: &mut StorageSettings, mut search: Search, session: &
     let pipeline = import::load(&settings.dataflow, &settings.reading, &mut warnings);
     warnings.0.iter().for_each(|warning| session.monitor.warn(warning));
     let case = Case::new(pipeline?, settings).map_err(|error| error.in_file(settings.dataflow.display()))?;
+    session.checkpoints.expect_unchanged(&settings.dataflow, || case.essentials())?;
     if settings.peak == Some(true) {
         return peak::run(&case, settings, search, session);
     }
@@ -54,6 +55,13 @@ pub(super) fn run(settings: &mut StorageSettings, mut search: Search, session: &
 }
 
 impl Case {
+    /// What a search's scores depend on. An imported pipeline's sizes come from the disk, so its files don't tell.
+    fn essentials(&self) -> impl serde::Serialize {
+        let places = self.net.places.iter().map(|place| (&place.id, place.size_gb, &place.pin, place.is_absent));
+        let steps = self.net.transitions.iter().map(|step| (step.hours, &step.inputs, &step.outputs));
+        (places.collect::<Vec<_>>(), steps.collect::<Vec<_>>())
+    }
+
     fn new(
         Pipeline { mut net, is_imported, mut assumptions }: Pipeline,
         settings: &StorageSettings,

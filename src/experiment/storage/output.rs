@@ -11,7 +11,7 @@ use crate::dataflow::{Net, Prices, export};
 use crate::experiment::convergence::{self, Axis, KEEP_ALL};
 use crate::experiment::outcome::{compared, labelled};
 use crate::experiment::search::Effort;
-use crate::experiment::{Error, Outcome, Session};
+use crate::experiment::{Error, Outcome, Scored, Session};
 use crate::report::{Chart, Line, Panel, Stroke, Table};
 use crate::units::{counted, significant};
 
@@ -92,7 +92,12 @@ pub fn outcome(
     let mut text = listing(&datasets) + &summary(case, settings, &result, verdict, session);
     text.extend(settings.months.map(|_| format!("\n{}", horizon.to_terminal(6))));
     text.extend(sweep.as_ref().map(Swept::describe));
-    let mut outcome = Outcome::new(&result, text)?;
+    let minimized = match settings.free {
+        Some(_) => ("regeneration_per_month", searched.totals(&plan).cost),
+        None => ("cost_per_month", totals.cost),
+    };
+    let scored = Scored::new(&[minimized, ("stored_gb", totals.stored_gb)], search.as_ref().map(|found| &found.1));
+    let mut outcome = Outcome::new(&result, text, scored)?;
     outcome.infeasible = infeasible;
     if !session.wants_files {
         return Ok(outcome);

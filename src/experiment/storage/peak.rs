@@ -9,7 +9,7 @@ use crate::engine::RedrawConstants;
 use crate::experiment::convergence::{self, Axis, PROMPT_DELETION};
 use crate::experiment::outcome::{compared, labelled};
 use crate::experiment::search::{CrossoverName, Effort, Evolved, Search, SearchSettings, StopSettings, SurvivalName};
-use crate::experiment::{Error, Outcome, Session};
+use crate::experiment::{Error, Outcome, Scored, Session};
 use crate::files::printable;
 use crate::report::{Chart, Line, Panel, Stroke, Table};
 use crate::units::{Count, counted, significant};
@@ -119,9 +119,10 @@ pub fn run(
             .map(|(rule_of, priorities)| rules(&runner, &rule_of, &priorities))
             .unwrap_or_default(),
     };
-    let mut outcome = Outcome::new(&result, summary(case, &result, session))?;
+    let history = history.scaled(1e-9).against(&PROMPT_DELETION, result.prompt_deletion.peak_gb);
+    let measures = [("peak_gb", result.best.peak_gb), ("makespan_hours", result.best.makespan_hours)];
+    let mut outcome = Outcome::new(&result, summary(case, &result, session), Scored::new(&measures, Some(&history)))?;
     if session.wants_files {
-        let history = history.scaled(1e-9).against(&PROMPT_DELETION, result.prompt_deletion.peak_gb);
         let rows = result.steps.iter().map(|step| vec![step.id.into(), step.priority.into(), step.start_hours.into()]);
         outcome.files = vec![
             ("priorities.csv", Table::new(&["step", "priority", "start_hours"], rows).to_csv()),

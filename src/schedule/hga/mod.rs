@@ -41,7 +41,7 @@ choice! {
 }
 
 /// A makespan, with what load balancing needs to know.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Makespan {
     makespan: f64,
     /// The makespan less the earliest time at which a machine ends.

@@ -64,7 +64,7 @@ impl Calendar {
 }
 
 /// The temperature and the softness at which an annealing starts, as shares of the instance's time scale.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Climate {
     heat: f64,
     softness: f64,

@@ -36,7 +36,7 @@ const QUICK_BATCH_TASKS: usize = 300;
 const TRANSFER_SHARE: f64 = 0.25;
 
 /// A makespan, and how the plan came by it.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Annealed {
     makespan: f64,
     /// False while the plan is still annealing.

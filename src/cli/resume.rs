@@ -1,0 +1,70 @@
+//! `darwinflow resume`.
+
+use std::path::PathBuf;
+
+use clap::Args;
+
+use super::flags::{Running, Shared};
+use super::terminal;
+use crate::experiment::{Checkpoint, Error, Experiment, Kind, RESULT, ResultsFolder};
+use crate::files::{InputError, Source};
+use crate::study::{Campaign, Document, Study};
+use crate::units::Count;
+
+/// Go on with a run, a study or a tuning, or extend a finished one
+#[derive(Args)]
+#[command(after_help = "A budget counts from the start of the work.\n\n\
+    Examples:\n  darwinflow resume results/hga-gaussian\n  darwinflow resume results/hga-gaussian --generations 500")]
+pub struct Resume {
+    /// A results folder
+    folder: PathBuf,
+    /// For a study: this many seeds in all
+    #[arg(long, value_name = "N")]
+    seeds: Option<Count<1>>,
+    #[command(flatten)]
+    running: Running,
+}
+
+impl Resume {
+    pub fn execute(mut self) -> Result<(), Error> {
+        let (folder, checkpoint) = ResultsFolder::resume(self.folder)?;
+        self.running.set.extend(self.seeds.map(|count| format!("seeds={}", count.0)));
+        let shared = Shared::from(self.running);
+        match checkpoint.kind {
+            Kind::Run => shared.resume_run(folder, checkpoint),
+            Kind::Study | Kind::Tuning | Kind::Thesis => shared.resume::<Study>(folder, checkpoint),
+        }
+    }
+}
+
+fn settings(folder: &ResultsFolder, checkpoint: &Checkpoint) -> Source {
+    Source::new(folder.checkpoint().display().to_string(), &checkpoint.settings)
+}
+
+impl Shared {
+    fn resume<C: Campaign>(self, folder: ResultsFolder, checkpoint: Checkpoint) -> Result<(), Error> {
+        let document = Document::parse::<C>(settings(&folder, &checkpoint), &folder.checkpoint())?;
+        self.conduct::<C>(document, Some((folder, checkpoint)))
+    }
+
+    fn resume_run(self, folder: ResultsFolder, mut checkpoint: Checkpoint) -> Result<(), Error> {
+        let source = settings(&folder, &checkpoint);
+        let before = Experiment { name: source.parse::<Experiment>()?.name, ..Experiment::parse(&source, &folder.checkpoint())? };
+        let mut experiment = before.clone();
+        self.apply(&mut experiment)?;
+        let others = Experiment { stop: before.stop.clone(), threads: before.threads, ..experiment.clone() };
+        if toml::to_string(&others) != toml::to_string(&before) {
+            let cure = "to change anything else, give its experiment.toml to `darwinflow run`";
+            return Err(InputError::new("a resumed run can change only its [stop] keys and its threads", cure).into());
+        }
+        if checkpoint.is_finished && experiment.stop == before.stop && folder.path().join(RESULT).exists() {
+            checkpoint.witness(experiment.watched_files(), &folder)?;
+            if !self.running.quiet {
+                terminal::note("this run is finished; a larger --generations, --evaluations or --time-limit extends it");
+            }
+            return self.running.print(&Source::read(&folder.path().join(RESULT))?.text, "");
+        }
+        let embedded = checkpoint.embedded.iter().map(|(path, text)| (folder.path().join(path), text.clone())).collect();
+        self.running.solve_in(experiment, embedded, folder, checkpoint)
+    }
+}

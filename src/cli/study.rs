@@ -1,0 +1,82 @@
+//! `darwinflow study`, and the conduct of every campaign.
+
+use std::path::{Path, PathBuf};
+
+use clap::Args;
+
+use super::flags::{Shared, start_threads};
+use super::terminal::Terminal;
+use crate::experiment::{Checkpoint, Error, Key, Monitor, ResultsFolder, folder_named};
+use crate::files::Source;
+use crate::study::{self, Campaign, Document, Runner};
+use crate::units::Count;
+
+/// Compare configurations over instances and seeds, and write results/NAME/
+#[derive(Args)]
+#[command(after_help = "Example: darwinflow study configs/study-schedulers.toml --seeds 30")]
+pub struct Study {
+    /// An experiment file with a [study] table
+    file: PathBuf,
+    /// How many runs of each configuration on each instance [default: 10]
+    #[arg(long, value_name = "N")]
+    seeds: Option<Count<1>>,
+    #[command(flatten)]
+    shared: Shared,
+}
+
+impl Study {
+    pub fn execute(mut self) -> Result<(), Error> {
+        self.shared.running.set.extend(self.seeds.map(|count| format!("study.seeds={}", count.0)));
+        self.shared.begin::<study::Study>(Source::read(&self.file)?, &self.file)
+    }
+}
+
+impl Shared {
+    /// Starts the campaign of a file that lies at `path`.
+    pub(super) fn begin<C: Campaign>(self, source: Source, path: &Path) -> Result<(), Error> {
+        self.conduct::<C>(Document::parse::<C>(source, path)?, None)
+    }
+
+    pub(super) fn conduct<C: Campaign>(
+        self,
+        mut document: Document,
+        resumed: Option<(ResultsFolder, Checkpoint)>,
+    ) -> Result<(), Error> {
+        self.apply_to_document::<C>(&mut document)?;
+        let (campaign, survey) = C::prepare(&document)?;
+        let (folder, mut checkpoint) = match resumed {
+            Some(resumed) => resumed,
+            None => {
+                let path = self.out.map_or_else(|| folder_named(&document.name), Ok)?;
+                let folder = ResultsFolder::claim(path, self.force)?;
+                folder.forget_progress();
+                (folder, Checkpoint::new(C::KIND))
+            }
+        };
+        let directory = (!survey.inputs.is_empty()).then(|| folder.path_to(&document.directory));
+        checkpoint.settings = document.to_text(directory.as_deref());
+        checkpoint.witness(survey.inputs, &folder)?;
+        checkpoint.write(&folder.checkpoint())?;
+
+        let (mut terminal, running) = (Terminal::new(self.running.quiet), self.running);
+        start_threads(document.base.get(&Key::new("threads")).and_then(|count| count.clone().try_into().ok()))?;
+        let (mut threads, cores) = (rayon::current_num_threads(), std::thread::available_parallelism().map_or(1, usize::from));
+        if survey.is_timed && threads > cores {
+            terminal.warn(&format!("under a time limit each run needs a core to itself, so only {cores} run at once"));
+            threads = cores;
+        }
+        let mut runner = Runner::new(&document, &folder, threads, running.checkpoint_every, &mut terminal)?;
+        let results = campaign.conduct(&document, &mut runner, &folder);
+        drop(runner);
+        terminal.clear();
+        if matches!(results, Err(Error::AllFailed(_))) && !folder.is_resumed() {
+            // The cure lies in the file, and the next try should not need --force.
+            folder.forget_progress();
+        }
+        if let Some(mut results) = results? {
+            running.deliver(results.settings(&format!("{}.toml", C::TABLE), checkpoint.settings), &folder)?;
+        }
+        running.tell_how_to_resume(&folder);
+        Ok(())
+    }
+}

@@ -1,0 +1,126 @@
+//! What goes into a results folder, and onto its `report.html`.
+
+use rayon::prelude::*;
+
+use super::outcome::file_name;
+use super::{Error, Experiment, Outcome, ResultsFolder, Session};
+use crate::report::{DrawError, Figure, Page, Table};
+
+/// In every table but a CSV file.
+const DIGITS: usize = 5;
+
+pub struct Results {
+    title: String,
+    /// `result.json`.
+    pub json: String,
+    /// For the terminal.
+    pub summary: String,
+    sections: Vec<Section>,
+    files: Vec<(String, Vec<u8>)>,
+}
+
+enum Section {
+    Heading(String),
+    Paragraph(String),
+    Preformatted(String),
+    Table(Table),
+    Figure(String, Box<dyn Figure>),
+}
+
+impl Results {
+    pub fn new(title: &str, json: String, summary: String) -> Self {
+        Self { title: title.to_owned(), json, summary, sections: Vec::new(), files: Vec::new() }
+    }
+
+    /// The results of one experiment, with a copy of it that repeats them from `folder`.
+    pub fn of_run(
+        experiment: &Experiment,
+        outcome: Outcome,
+        session: &Session,
+        folder: &ResultsFolder,
+    ) -> Result<Self, Error> {
+        let Outcome { json, summary, files, figures, infeasible, .. } = outcome;
+        let title = experiment.name.clone().unwrap_or_else(|| file_name(folder.path()));
+        let mut results = Self::new(&title, json, summary.clone());
+        results.sections.extend(infeasible.map(Section::Paragraph));
+        results.sections.push(Section::Preformatted(summary));
+        results.sections.extend(figures.into_iter().map(|(name, figure)| Section::Figure(name.into(), figure)));
+        for (name, content) in files {
+            if name.ends_with(".csv") && name != "convergence.csv" {
+                results.heading(name).sections.push(Section::Table(Table::from_csv(&content)));
+            }
+            results.file(name, content);
+        }
+        let text = folder.experiment_text(experiment, |input| {
+            let text = session.embedded_text(input)?;
+            results.file(&file_name(input), text);
+            Some(file_name(input).into())
+        })?;
+        results.settings("experiment.toml", text);
+        Ok(results)
+    }
+
+    pub fn heading(&mut self, text: &str) -> &mut Self {
+        self.sections.push(Section::Heading(text.to_owned()));
+        self
+    }
+
+    pub fn paragraph(&mut self, text: &str) -> &mut Self {
+        self.sections.push(Section::Paragraph(text.to_owned()));
+        self
+    }
+
+    /// On the page, and as `name.csv`, `name.md` and `name.tex`.
+    pub fn table(&mut self, name: &str, table: Table) -> &mut Self {
+        self.file(&format!("{name}.csv"), table.to_csv());
+        self.file(&format!("{name}.md"), table.to_markdown(DIGITS));
+        self.file(&format!("{name}.tex"), table.to_latex(DIGITS));
+        self.sections.push(Section::Table(table));
+        self
+    }
+
+    /// On the page, and as `name.svg` and `name.png`.
+    pub fn figure(&mut self, name: &str, figure: impl Figure + 'static) -> &mut Self {
+        self.sections.push(Section::Figure(name.to_owned(), Box::new(figure)));
+        self
+    }
+
+    /// On the page, and as a file.
+    pub fn settings(&mut self, name: &str, text: String) -> &mut Self {
+        self.heading(name).file(name, text.clone()).sections.push(Section::Preformatted(text));
+        self
+    }
+
+    pub fn file(&mut self, name: &str, content: impl Into<Vec<u8>>) -> &mut Self {
+        self.files.push((name.to_owned(), content.into()));
+        self
+    }
+
+    /// Draws the figures and the page, and writes everything or nothing.
+    pub fn save(&self, folder: &ResultsFolder) -> Result<(), Error> {
+        let draw = |section: &Section| match section {
+            Section::Figure(name, figure) => figure_files(name, figure.as_ref()).map(Vec::from),
+            _ => Ok(Vec::new()),
+        };
+        let drawn: Vec<_> = self.sections.par_iter().with_max_len(1).map(draw).collect::<Result<_, _>>()?;
+        let mut page = Page::new(&self.title);
+        for (section, drawn) in self.sections.iter().zip(&drawn) {
+            match section {
+                Section::Heading(text) => page.heading(text),
+                Section::Paragraph(text) => page.paragraph(text),
+                Section::Preformatted(text) => page.preformatted(text),
+                Section::Table(table) => page.table(table, DIGITS),
+                Section::Figure(..) => page.figure(&String::from_utf8_lossy(&drawn[0].1)),
+            };
+        }
+        let page = ("report.html".to_owned(), page.to_html().into());
+        let files = drawn.iter().flatten().chain(&self.files).chain([&page]);
+        folder.write(files.map(|(name, content)| (&**name, &**content)).collect(), &self.json)
+    }
+}
+
+/// A figure as `name.svg` and `name.png`.
+pub fn figure_files(name: &str, figure: &dyn Figure) -> Result<[(String, Vec<u8>); 2], DrawError> {
+    let (svg, png) = figure.render()?;
+    Ok([(format!("{name}.svg"), svg.into()), (format!("{name}.png"), png)])
+}

@@ -1,0 +1,133 @@
+//! An experiment's search: its settings, completed by an algorithm's defaults, and what it found.
+
+mod drive;
+mod settings;
+
+pub(super) use settings::table_with_defaults;
+pub use settings::{CrossoverName, SearchSettings, SelectionName, StopSettings, SurvivalName};
+
+use std::time::Duration;
+
+use serde::Serialize;
+
+use super::convergence::Convergence;
+use super::{Error, Session};
+use crate::engine::{Breeding, Elitism, Evolution, Fittest, Genome, StopReason};
+use crate::files::{InputError, limits};
+use crate::units::{Count, counted, significant};
+use drive::Storable;
+
+/// The part of an experiment that every problem shares.
+pub struct Search<'a> {
+    pub seed: u64,
+    pub settings: &'a mut SearchSettings,
+    pub stop: &'a mut StopSettings,
+    /// What to leave of a time limit for the work after the search.
+    pub time_to_finish: Duration,
+}
+
+/// How a search went, as results state it.
+#[derive(Clone, Copy, Serialize)]
+pub struct Effort {
+    pub seed: u64,
+    pub generations: u64,
+    pub evaluations: u64,
+    pub stop_reason: StopReason,
+}
+
+pub struct Evolved<G> {
+    pub best: G,
+    pub effort: Effort,
+    pub convergence: Convergence,
+}
+
+impl<G> Evolved<G> {
+    pub fn map<T>(self, decode: impl FnOnce(G) -> T) -> Evolved<T> {
+        Evolved { best: decode(self.best), effort: self.effort, convergence: self.convergence }
+    }
+}
+
+impl<'a> Search<'a> {
+    pub fn new(seed: u64, settings: &'a mut SearchSettings, stop: &'a mut StopSettings) -> Self {
+        Self { seed, settings, stop, time_to_finish: Duration::ZERO }
+    }
+
+    /// Fills in an algorithm's defaults. Its budget applies only where the user gave none.
+    pub fn complete(
+        &mut self,
+        mut defaults: SearchSettings,
+        budget: StopSettings,
+        algorithm: &str,
+        session: &mut Session,
+    ) {
+        let mut described = algorithm.to_owned();
+        if let Some(selection) =
+            self.settings.selection.or(defaults.selection).filter(|&name| name != SelectionName::Tournament)
+        {
+            (defaults.tournament_size, described) = (None, format!("{described} with {selection} selection"));
+        }
+        if self.settings.survival.or(defaults.survival) == Some(SurvivalName::Fittest) {
+            (defaults.elitism, described) = (None, format!("{described} with survival = \"fittest\""));
+        }
+        self.settings.complete(defaults, &described, session);
+        if (StopSettings { target: None, ..self.stop.clone() }) == StopSettings::default() {
+            *self.stop = StopSettings { target: self.stop.target, ..budget };
+        }
+    }
+
+    /// For a method that does not search. Any method honours a time limit by being quick, so that passes in silence.
+    pub fn unused(&mut self, algorithm: &str, session: &mut Session) {
+        self.settings.complete(SearchSettings::default(), algorithm, session);
+        self.stop.time_limit = None;
+        self.stop.complete(StopSettings::default(), algorithm, session);
+    }
+
+    pub fn check_memory(&self, genome_bytes: usize) -> Result<(), InputError> {
+        let bytes = self.settings.population.map_or(0, Count::size).saturating_mul(genome_bytes);
+        limits::check(bytes, limits::POPULATION_BYTES, "bytes of genomes", "lower the population")
+    }
+
+    /// Runs the engine with the population and the survival of the settings.
+    pub fn evolve<P: Storable>(
+        &mut self,
+        problem: &P,
+        breeding: impl Breeding<P>,
+        session: &mut Session,
+    ) -> Result<Evolved<Genome<P>>, Error> {
+        self.evolve_to(None, problem, breeding, session)
+    }
+
+    /// As [`evolve`](Self::evolve), with a target in place of the settings' own.
+    pub fn evolve_to<P: Storable>(
+        &mut self,
+        target: Option<f64>,
+        problem: &P,
+        breeding: impl Breeding<P>,
+        session: &mut Session,
+    ) -> Result<Evolved<Genome<P>>, Error> {
+        let evolution = Evolution::new(problem, breeding);
+        let evolution = evolution.population(self.settings.population.map_or(2, Count::size));
+        let evolution = match self.settings.elitism {
+            Some(rate) => evolution.survival(Elitism::new(rate.0)),
+            None => evolution.survival(Fittest),
+        };
+        self.drive(evolution, target, session)
+    }
+}
+
+impl Effort {
+    pub fn describe(&self, session: &Session) -> String {
+        let ending = match self.stop_reason {
+            StopReason::Generations => ", stopped at the last generation",
+            StopReason::Evaluations => ", stopped by the budget of evaluations",
+            StopReason::Time => ", stopped by the time limit",
+            StopReason::Target => ", stopped at its target",
+            StopReason::Stall => ", stopped when it no longer improved",
+            StopReason::Interrupted => ", interrupted",
+        };
+        let (generations, evaluations) =
+            (counted(self.generations, "generation"), counted(self.evaluations, "evaluation"));
+        let seconds = significant(session.started.elapsed().as_secs_f64(), 2);
+        format!("{generations}, {evaluations}, {seconds} s, seed {}{ending}", self.seed)
+    }
+}

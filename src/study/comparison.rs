@@ -1,0 +1,124 @@
+//! Testing configurations against each other.
+//!
+//! Runs on one instance are no independent evidence about other instances. So the unit of the tests is the instance,
+//! with the mean over its seeds; only a study of one instance is tested over seeds.
+
+use serde::Serialize;
+
+use super::scale::difference;
+use crate::stats::{self, a12, friedman, holm, mann_whitney, wilcoxon};
+
+pub const LEVEL: f64 = 0.05;
+/// With more configurations than this, only the pairs with the best one are shown.
+const MOST_FOR_ALL_PAIRS: usize = 20;
+
+/// By configuration, instance and seed. Lower is better.
+pub type Gaps = Vec<Vec<Vec<f64>>>;
+
+pub struct Comparison {
+    /// The configurations by mean gap, the best first.
+    pub order: Vec<usize>,
+    pub mean_ranks: Vec<f64>,
+    /// With three configurations or more, and several instances.
+    pub friedman: Option<FriedmanTest>,
+    /// The pairs with the best configuration come first, in `order`.
+    pub pairs: Vec<Pair>,
+}
+
+#[derive(Clone, Copy, Serialize)]
+pub struct FriedmanTest {
+    pub statistic: f64,
+    pub p: f64,
+}
+
+/// `first` has the lower mean gap.
+pub struct Pair {
+    pub first: usize,
+    pub second: usize,
+    /// The second's mean gap less the first's.
+    pub lead: f64,
+    pub p: f64,
+    /// Corrected for all pairs of the study, shown or not.
+    pub p_holm: f64,
+    /// The ranks may favour the second even though the mean does not.
+    pub ranks_favour_first: bool,
+    /// The chance that a run of the first beats a run of the second on the same instance.
+    pub a12: f64,
+    /// On how many instances the first's mean is better, equal and worse.
+    pub counts: [usize; 3],
+    /// For each instance, Mann-Whitney's p with Holm's correction over the instances, and A12.
+    pub on_instances: Vec<(f64, f64)>,
+}
+
+pub fn mean(values: &[f64]) -> f64 {
+    values.iter().sum::<f64>() / values.len() as f64
+}
+
+impl Comparison {
+    pub fn new(gaps: &Gaps) -> Self {
+        let means: Vec<Vec<f64>> = gaps.iter().map(|own| own.iter().map(|seeds| mean(seeds)).collect()).collect();
+        let (count, instances) = (gaps.len(), means[0].len());
+        let overall: Vec<f64> = means.iter().map(|own| mean(own)).collect();
+        let mut order: Vec<usize> = (0..count).collect();
+        order.sort_by(|&a, &b| overall[a].total_cmp(&overall[b]));
+
+        let leaders = if count <= MOST_FOR_ALL_PAIRS { count } else { 1 };
+        let places = (0..leaders).flat_map(|first| (first + 1..count).map(move |second| (first, second)));
+        let mut pairs: Vec<Pair> = places.map(|(a, b)| Pair::new(order[a], order[b], gaps, &means)).collect();
+        // The best was picked by these same runs, so the pairs that are not shown count too, as if their p were 1.
+        let all_pairs = count * (count - 1) / 2;
+        let p: Vec<f64> = pairs.iter().map(|pair| pair.p).collect();
+        let corrected =
+            if pairs.len() == all_pairs { holm(&p) } else { p.iter().map(|p| (p * all_pairs as f64).min(1.0)).collect() };
+        pairs.iter_mut().zip(corrected).for_each(|(pair, p)| pair.p_holm = p);
+
+        // Sums of the same runs in another order differ in the last digit, which must not break a tie.
+        let block = |instance: usize| means.iter().map(|own| (own[instance] * 1e9).round()).collect();
+        let blocks: Vec<Vec<f64>> = (0..instances).map(block).collect();
+        let ranks: Vec<Vec<f64>> = blocks.iter().map(|block| stats::ranks(block)).collect();
+        let mean_rank = |own: usize| ranks.iter().map(|block| block[own]).sum::<f64>() / instances as f64;
+        let friedman = (count > 2 && instances > 1).then(|| friedman(&blocks));
+        let friedman = friedman.map(|test| FriedmanTest { statistic: test.statistic, p: test.p });
+        Self { order, mean_ranks: (0..count).map(mean_rank).collect(), friedman, pairs }
+    }
+
+    /// The best configuration against each other one.
+    pub fn with_best(&self) -> &[Pair] {
+        &self.pairs[..self.order.len() - 1]
+    }
+}
+
+impl Pair {
+    fn new(first: usize, second: usize, gaps: &Gaps, means: &[Vec<f64>]) -> Self {
+        let leads: Vec<f64> = means[second].iter().zip(&means[first]).map(|(&b, &a)| difference(b, a)).collect();
+        let samples = || gaps[first].iter().zip(&gaps[second]);
+        let p_on_instances: Vec<f64> = samples().map(|(a, b)| mann_whitney(a, b).p).collect();
+        let effects: Vec<f64> = samples().map(|(a, b)| a12(a, b)).collect();
+        let (p, ranks_favour_first) = match p_on_instances[..] {
+            [only] => (only, effects[0] >= 0.5),
+            _ => {
+                let unequal: Vec<f64> = leads.iter().copied().filter(|&lead| lead != 0.0).collect();
+                let ranks = stats::ranks(&unequal.iter().map(|lead| lead.abs()).collect::<Vec<_>>());
+                (wilcoxon(&leads).p, ranks.iter().zip(unequal).map(|(rank, lead)| rank.copysign(lead)).sum::<f64>() >= 0.0)
+            }
+        };
+        let count = |wanted: fn(&f64) -> bool| leads.iter().copied().filter(wanted).count();
+        Self {
+            first,
+            second,
+            lead: mean(&leads),
+            p,
+            p_holm: p,
+            ranks_favour_first,
+            a12: mean(&effects),
+            counts: [count(|&lead| lead > 0.0), count(|&lead| lead == 0.0), count(|&lead| lead < 0.0)],
+            on_instances: holm(&p_on_instances).into_iter().zip(effects).collect(),
+        }
+    }
+
+    /// On how many instances, each by its own test, the first is better and worse.
+    pub fn significant_counts(&self) -> [usize; 2] {
+        let effects = || self.on_instances.iter().filter(|(p, _)| *p < LEVEL).map(|&(_, effect)| effect);
+        [effects().filter(|&effect| effect > 0.5).count(), effects().filter(|&effect| effect < 0.5).count()]
+    }
+}

@@ -1,0 +1,206 @@
+//! What a study's runs show, and its results.
+
+use serde::Serialize;
+
+use super::comparison::{Comparison, FriedmanTest, Gaps, mean};
+use super::design::{Design, Run, Survey};
+use super::scale::{Normalization, Scale};
+use super::{Document, Runner};
+use crate::experiment::{Error, Results, to_json};
+use crate::files::{InputError, nearest};
+use crate::stats::Summary;
+
+/// How runs are to be compared.
+#[derive(Clone, Default)]
+pub struct Judging {
+    /// `None` for what the search minimized.
+    pub measure: Option<String>,
+    pub normalize: Option<Normalization>,
+    pub target_gap: Option<f64>,
+    pub survey: Survey,
+}
+
+pub struct Findings<'a> {
+    pub design: &'a Design,
+    pub judging: &'a Judging,
+    /// By instance, then configuration.
+    pub runs: Vec<Run>,
+    /// What the runs report, in order of first appearance.
+    pub measures: Vec<String>,
+    pub scale: Scale,
+    /// The instances on which some run succeeded. The comparison counts instances by their place here.
+    pub compared: Vec<usize>,
+    pub comparison: Comparison,
+}
+
+/// One configuration over all instances, of its runs that succeeded.
+#[derive(Serialize)]
+pub struct Standing<'a> {
+    pub name: &'a str,
+    pub runs: usize,
+    pub failed: usize,
+    /// Over the instances' means, or with one instance over its seeds.
+    pub gap_percent: Summary,
+    pub mean_rank: f64,
+    /// Of each measure, and of the evaluations.
+    pub means: serde_json::Map<String, serde_json::Value>,
+}
+
+#[derive(Serialize)]
+struct StudyResult<'a> {
+    measure: &'a str,
+    normalize: Normalization,
+    equal_budget: bool,
+    instances: usize,
+    seeds: usize,
+    runs: usize,
+    failed: usize,
+    interrupted: bool,
+    best: &'a str,
+    verdict: String,
+    friedman: Option<FriedmanTest>,
+    configurations: Vec<Standing<'a>>,
+    tests: Vec<serde_json::Value>,
+}
+
+impl<'a> Findings<'a> {
+    pub fn new(design: &'a Design, judging: &'a Judging, runs: Vec<Run>) -> Result<Self, Error> {
+        let mut measures: Vec<String> = Vec::new();
+        for (name, _) in runs.iter().flat_map(|run| &run.record.measures) {
+            if !measures.contains(name) {
+                measures.push(name.clone());
+            }
+        }
+        let (wanted, instances) = (judging.measure.as_deref(), design.instances.len());
+        let known: Vec<&str> = measures.iter().map(String::as_str).chain(["evaluations", "seconds"]).collect();
+        if let Some(wanted) = wanted.filter(|wanted| !measures.is_empty() && !known.contains(wanted)) {
+            let guess = nearest(wanted, known.iter().copied()).unwrap_or(known[0]);
+            let cure = format!("they have {}; `darwinflow resume` with --set measure={guess} keeps the runs", known.join(", "));
+            return Err(InputError::new(format!("the runs have no measure `{wanted}`"), cure).into());
+        }
+        // Runs that minimized different things are compared by one and the same.
+        let wanted = wanted.unwrap_or(known[0]);
+        let scale = Scale::new(&runs, instances, Some(wanted), judging.normalize);
+        let compared: Vec<usize> = (0..instances).filter(|&instance| scale.has(instance)).collect();
+        if compared.is_empty() {
+            let fault = runs.iter().find_map(|run| run.record.fault.as_deref()).unwrap_or("it has no finite value");
+            return Err(Error::AllFailed(format!("no run succeeded. The first: {fault}")));
+        }
+        let mut gaps: Gaps = vec![Vec::new(); design.configurations.len()];
+        for cell in cells(&runs).filter(|cell| scale.has(cell[0].instance)) {
+            let gap = |run: &Run| {
+                run.record.value(Some(wanted)).map_or(scale.penalty(run.instance), |value| scale.gap(run.instance, value))
+            };
+            gaps[cell[0].configuration].push(cell.iter().map(gap).collect());
+        }
+        Ok(Self { design, judging, comparison: Comparison::new(&gaps), runs, measures, scale, compared })
+    }
+
+    /// What the configurations are compared by.
+    pub fn measure(&self) -> &str {
+        self.judging.measure.as_ref().unwrap_or(&self.measures[0])
+    }
+
+    pub fn name(&self, configuration: usize) -> &'a str {
+        &self.design.configurations[configuration].name
+    }
+
+    pub fn value(&self, run: &Run) -> Option<f64> {
+        run.record.value(Some(self.measure()))
+    }
+
+    pub fn gap(&self, run: &Run) -> Option<f64> {
+        self.value(run).map(|value| self.scale.gap(run.instance, value))
+    }
+
+    /// One configuration's runs on one instance.
+    pub fn cell(&self, instance: usize, configuration: usize) -> &[Run] {
+        let place = |limit| self.runs.partition_point(|run| (run.instance, run.configuration) < (instance, limit));
+        &self.runs[place(configuration)..place(configuration + 1)]
+    }
+
+    pub fn runs_of(&self, configuration: usize) -> impl Iterator<Item = &Run> {
+        (0..self.design.instances.len()).flat_map(move |instance| self.cell(instance, configuration))
+    }
+
+    /// The independent observations of `value` for a configuration: each instance's mean, or one instance's runs.
+    pub fn observations(&self, configuration: usize, value: impl Fn(&Run) -> Option<f64>) -> Vec<f64> {
+        let values = |&instance: &usize| self.cell(instance, configuration).iter().filter_map(&value).collect::<Vec<_>>();
+        match &self.compared[..] {
+            [only] => values(only),
+            all => all.iter().map(values).filter(|values| !values.is_empty()).map(|values| mean(&values)).collect(),
+        }
+    }
+
+    pub fn failed(&self) -> impl Iterator<Item = &Run> {
+        self.runs.iter().filter(|run| self.value(run).is_none())
+    }
+
+    /// The best first.
+    pub fn standings(&self) -> Vec<Standing<'a>> {
+        let standing = |&own: &usize| {
+            let mean_of = |name: &str| {
+                (name.to_owned(), mean(&self.observations(own, |run| run.record.value(Some(name)))).into())
+            };
+            Standing {
+                name: self.name(own),
+                runs: self.runs_of(own).count(),
+                failed: self.runs_of(own).filter(|run| self.value(run).is_none()).count(),
+                gap_percent: Summary::of(&self.observations(own, |run| self.gap(run))),
+                mean_rank: self.comparison.mean_ranks[own],
+                means: self.measures.iter().map(String::as_str).chain(["evaluations"]).map(mean_of).collect(),
+            }
+        };
+        self.comparison.order.iter().map(standing).collect()
+    }
+
+    /// The verdict, every table and every figure.
+    pub fn results(&self, document: &Document, runner: &mut Runner) -> Result<Results, Error> {
+        self.warn_of_failures(runner);
+        let (verdict, standings) = (self.verdict(), self.standings());
+        let summary = format!("{}\n{}", self.brief_table(&standings), verdict.join("\n")) + "\n";
+        let result = StudyResult {
+            measure: self.measure(),
+            normalize: self.scale.normalization,
+            equal_budget: self.judging.survey.equal_budget.is_some(),
+            instances: self.design.instances.len(),
+            seeds: self.design.seeds.count(),
+            runs: self.runs.len(),
+            failed: self.failed().count(),
+            interrupted: self.runs.len() < self.design.size(),
+            best: standings[0].name,
+            verdict: verdict.join(" "),
+            friedman: self.comparison.friedman,
+            configurations: standings,
+            tests: self.tests_table().to_objects(),
+        };
+        let mut results = Results::new(&document.name, to_json(&result)?, summary);
+        results.heading("Verdict");
+        for sentence in &verdict {
+            results.paragraph(sentence);
+        }
+        self.add_tables(&mut results);
+        self.add_figures(&mut results, runner)?;
+        self.add_instances(&mut results);
+        results.file("runs.csv", self.runs_table(document).to_csv());
+        Ok(results)
+    }
+
+    pub fn warn_of_failures(&self, runner: &mut Runner) {
+        let Some(first) = self.failed().next() else { return };
+        runner.watcher.warn(&format!(
+            "{} of {} runs failed or broke a limit; runs.csv has them all. `{}` on {} with seed {}: {}",
+            self.failed().count(),
+            self.runs.len(),
+            self.name(first.configuration),
+            self.design.instances[first.instance].name,
+            first.seed,
+            first.record.fault.as_deref().unwrap_or("it has no finite value"),
+        ));
+    }
+}
+
+/// The runs of each configuration on each instance.
+pub fn cells(runs: &[Run]) -> impl Iterator<Item = &[Run]> {
+    runs.chunk_by(|a, b| (a.instance, a.configuration) == (b.instance, b.configuration))
+}

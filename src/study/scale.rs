@@ -1,0 +1,69 @@
+//! Values of different instances on one scale: the gap to each instance's best run, in percent.
+
+use super::design::Run;
+use crate::choice::choice;
+
+/// Values that span more than this factor are errors on their way to 0, whose ratios mean little.
+const WIDEST_RATIO: f64 = 1000.0;
+/// A gap below this is rounding.
+const NO_GAP: f64 = 1e-10;
+
+choice! {
+    Normalization {
+        /// In percent of the instance's best value
+        Ratio = "ratio",
+        /// In percent of the distance from the instance's best value to its worst
+        Range = "range",
+    }
+}
+
+pub struct Scale {
+    pub normalization: Normalization,
+    /// Each instance's best and worst value, unless no run on it succeeded.
+    ends: Vec<Option<[f64; 2]>>,
+}
+
+impl Scale {
+    /// A ratio needs values above 0, so without them it is the range, whatever is `wanted`.
+    pub fn new(runs: &[Run], instances: usize, measure: Option<&str>, wanted: Option<Normalization>) -> Self {
+        let mut ends = vec![None; instances];
+        for (run, value) in runs.iter().filter_map(|run| Some((run, run.record.value(measure)?))) {
+            let [best, worst] = ends[run.instance].unwrap_or([value; 2]);
+            ends[run.instance] = Some([value.min(best), value.max(worst)]);
+        }
+        let widest = if wanted.is_some() { f64::INFINITY } else { WIDEST_RATIO };
+        let has_ratios = ends.iter().flatten().all(|&[best, worst]| best == worst || best > 0.0 && worst <= widest * best);
+        let normalization = if has_ratios { wanted.unwrap_or(Normalization::Ratio) } else { Normalization::Range };
+        Self { normalization, ends }
+    }
+
+    pub fn has(&self, instance: usize) -> bool {
+        self.ends[instance].is_some()
+    }
+
+    pub fn gap(&self, instance: usize, value: f64) -> f64 {
+        let Some([best, worst]) = self.ends[instance] else { return f64::NAN };
+        if (value - best).abs() <= NO_GAP / 100.0 * best.abs() {
+            return 0.0;
+        }
+        100.0 * (value - best) / if self.normalization == Normalization::Ratio { best.abs() } else { worst - best }
+    }
+
+    /// What a run without a value counts as in ranks and tests, so that failing never pays.
+    pub fn penalty(&self, instance: usize) -> f64 {
+        self.ends[instance].map_or(f64::NAN, |[_, worst]| self.gap(instance, worst) + 100.0)
+    }
+
+    /// For an axis.
+    pub fn label(&self, measure: &str) -> String {
+        match self.normalization {
+            Normalization::Ratio => format!("{measure}: % above the instance's best"),
+            Normalization::Range => format!("{measure}: % of the instance's range"),
+        }
+    }
+}
+
+/// Whether two gaps differ by more than rounding, and if so by how much.
+pub fn difference(first: f64, second: f64) -> f64 {
+    if (first - second).abs() <= NO_GAP { 0.0 } else { first - second }
+}

@@ -1,0 +1,119 @@
+//! The `[study]` table.
+
+use serde::Deserialize;
+use toml::{Table, Value};
+
+use super::design::{Design, Seeds, Survey};
+use super::findings::{Findings, Judging};
+use super::instances::Instances;
+use super::scale::Normalization;
+use super::variant::{Variant, crossed, name_apart, shown};
+use super::{Campaign, Document, Runner};
+use crate::experiment::{Error, Kind, Results, ResultsFolder, flattened};
+use crate::files::{InputError, Step, explain, limits};
+use crate::units::{Amount, Count};
+
+const USUAL_SEEDS: usize = 10;
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a table of instances, configurations and seeds")]
+pub struct StudySettings {
+    instances: Option<Value>,
+    #[serde(default, alias = "configurations")]
+    configuration: Vec<Table>,
+    #[serde(default)]
+    grid: Table,
+    seeds: Option<Value>,
+    measure: Option<String>,
+    normalize: Option<Normalization>,
+    target_gap: Option<Amount>,
+}
+
+pub struct Study {
+    pub design: Design,
+    pub judging: Judging,
+}
+
+impl Campaign for Study {
+    const KIND: Kind = Kind::Study;
+    const TABLE: &str = "study";
+    type Settings = StudySettings;
+
+    fn prepare(document: &Document) -> Result<(Self, Survey), InputError> {
+        let settings: StudySettings = document.settings()?;
+        let design = Design {
+            instances: Instances::new(document).read("instances", settings.instances.as_ref())?,
+            configurations: settings.configurations(document)?,
+            seeds: seeds(settings.seeds).map_err(|error| document.at(&[Step::Key("seeds")], error))?,
+        };
+        let survey = design.survey(document)?;
+        let judging = Judging {
+            measure: settings.measure,
+            normalize: settings.normalize,
+            target_gap: settings.target_gap.map(|gap| gap.0),
+            survey: survey.clone(),
+        };
+        Ok((Self { design, judging }, survey))
+    }
+
+    fn conduct(&self, document: &Document, runner: &mut Runner, _: &ResultsFolder) -> Result<Option<Results>, Error> {
+        let findings = self.findings(document, runner)?;
+        findings.map(|findings| findings.results(document, runner)).transpose()
+    }
+}
+
+impl Study {
+    /// `None` if it was interrupted before any configurations could be compared.
+    pub fn findings(&self, document: &Document, runner: &mut Runner) -> Result<Option<Findings<'_>>, Error> {
+        runner.total = self.design.size();
+        let runs = self.design.run(document, runner)?;
+        (!runs.is_empty()).then(|| Findings::new(&self.design, &self.judging, runs)).transpose()
+    }
+}
+
+impl StudySettings {
+    /// Each listed configuration with each point of the grid.
+    fn configurations(&self, document: &Document) -> Result<Vec<Variant>, InputError> {
+        let (base, most) = (&document.base, limits::CONFIGURATIONS);
+        let mut listed = Vec::new();
+        for (index, table) in self.configuration.iter().enumerate() {
+            let placed = |error| document.at(&[Step::Key("configurations"), Step::Index(index)], error);
+            let mut table = table.clone();
+            let name = table.remove("name").as_ref().map(shown);
+            let grid = Variant::grid(&table, base, most).map_err(placed)?;
+            // Without a name, a configuration goes by the keys that its alternatives do not already show.
+            let fixed = flattened(&table).into_iter().filter_map(|(names, value)| {
+                let key = format!("{}=", names.last()?);
+                (!grid[0].name.contains(&key)).then(|| key + &shown(value))
+            });
+            let name = name.unwrap_or_else(|| fixed.collect::<Vec<_>>().join(" "));
+            listed.extend(crossed(&[Variant { name, settings: Vec::new() }], &grid, most)?);
+            limits::check(listed.len(), most, "configurations", "list fewer").map_err(placed)?;
+        }
+        if listed.is_empty() {
+            listed.push(Variant::default());
+        }
+        let all = Variant::grid(&self.grid, base, most).and_then(|grid| crossed(&listed, &grid, most));
+        let mut all = all.map_err(|error| document.at(&[Step::Key("grid")], error))?;
+        all.iter_mut().filter(|variant| variant.name.is_empty()).for_each(|variant| variant.name = "default".into());
+        name_apart(&mut all);
+        Ok(all)
+    }
+}
+
+fn seeds(stated: Option<Value>) -> Result<Seeds, InputError> {
+    let seeds = match stated {
+        None => Ok(Seeds::Counted(USUAL_SEEDS)),
+        Some(list @ Value::Array(_)) => {
+            list.try_into::<Vec<Count<0>>>().map(|seeds| Seeds::Listed(seeds.iter().map(|seed| seed.0).collect()))
+        }
+        Some(count) => count.try_into::<Count<1>>().map(|count| Seeds::Counted(count.size())),
+    };
+    match seeds.map_err(|error| explain(error.message())) {
+        Err((problem, cure)) => Err(InputError::new(problem, cure)),
+        Ok(Seeds::Listed(seeds)) if seeds.iter().collect::<std::collections::HashSet<_>>().len() < seeds.len().max(1) => {
+            Err(InputError::new("the seeds are none, or one repeats", "list different seeds, or give their number"))
+        }
+        Ok(seeds) => Ok(seeds),
+    }
+}

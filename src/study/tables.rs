@@ -1,0 +1,154 @@
+//! A study's tables.
+
+use toml::Value;
+
+use super::Document;
+use super::comparison::mean;
+use super::design::Run;
+use super::findings::{Findings, Standing};
+use super::variant::shown;
+use crate::experiment::{Key, Results};
+use crate::report::{Cell, Table};
+use crate::stats::Summary;
+use crate::units::significant;
+
+const MOST_ON_THE_TERMINAL: usize = 20;
+const INTERVALS: [&str; 6] = ["mean", "mean_low", "mean_high", "median", "median_low", "median_high"];
+
+fn with_intervals(summary: &Summary) -> impl Iterator<Item = Cell> + use<> {
+    let Summary { mean, mean_interval: [a, b], median, median_interval: [c, d], .. } = *summary;
+    [mean, a, b, median, c, d].into_iter().map(Into::into)
+}
+
+fn table(header: impl IntoIterator<Item = impl AsRef<str>>, rows: impl IntoIterator<Item = Vec<Cell>>) -> Table {
+    let header: Vec<_> = header.into_iter().collect();
+    Table::new(&header.iter().map(AsRef::as_ref).collect::<Vec<_>>(), rows)
+}
+
+fn means<'a>(standing: &'a Standing) -> impl Iterator<Item = Cell> + 'a {
+    standing.means.values().map(|mean| mean.as_f64().unwrap_or(f64::NAN).into())
+}
+
+impl Findings<'_> {
+    pub fn add_tables(&self, results: &mut Results) {
+        let unit = if self.compared.len() == 1 { "seeds" } else { "instances" };
+        results.heading("Configurations").paragraph(&format!(
+            "The gap is {}. Low and high bound 95% intervals over the {unit}.",
+            self.scale.label(self.measure())
+        ));
+        results.table("summary", self.summary_table());
+        if !self.comparison.pairs.is_empty() {
+            results.heading("Tests").paragraph(
+                "Better, equal and worse count the instances by the first configuration's mean. The last two columns \
+                 count those on which the seeds alone show a difference. A12 is the chance that a run of the first \
+                 beats a run of the second.",
+            );
+            results.table("tests", self.tests_table());
+        }
+    }
+
+    pub fn add_instances(&self, results: &mut Results) {
+        results.heading("Instances").paragraph(&format!(
+            "The {} over the seeds. The test and A12 are those of `{}` against the row's configuration.",
+            self.measure(),
+            self.name(self.comparison.order[0]),
+        ));
+        results.table("instances", self.instances_table());
+    }
+
+    /// For the terminal.
+    pub fn brief_table(&self, standings: &[Standing]) -> String {
+        let row = |standing: &Standing| {
+            let [low, high] = standing.gap_percent.mean_interval.map(|end| significant(end, 3));
+            let interval = if low == "NaN" { "-".to_owned() } else { format!("{low} to {high}") };
+            let gap = significant(standing.gap_percent.mean, 3).parse().unwrap_or(f64::NAN);
+            let cells = [standing.name.into(), gap.into(), interval.as_str().into(), standing.mean_rank.into()];
+            cells.into_iter().chain(means(standing)).collect()
+        };
+        let header = ["configuration", "gap %", "95% interval", "rank"].into_iter();
+        let header = header.chain(standings[0].means.keys().map(String::as_str));
+        let more = standings.len().saturating_sub(MOST_ON_THE_TERMINAL);
+        table(header, standings.iter().take(MOST_ON_THE_TERMINAL).map(row)).to_terminal(5)
+            + &if more > 0 { format!("and {more} more in summary.csv\n") } else { String::new() }
+    }
+
+    fn summary_table(&self) -> Table {
+        let standings = self.standings();
+        let header = ["configuration", "runs", "failed"].map(str::to_owned).into_iter();
+        let header = header.chain(INTERVALS.map(|name| format!("gap_{name}"))).chain(["mean_rank".to_owned()]);
+        let row = |(standing, &own): (&Standing, &usize)| {
+            let seconds = mean(&self.observations(own, |run| run.record.value(Some("seconds"))));
+            let counts = [standing.name.into(), standing.runs.into(), standing.failed.into()].into_iter();
+            let gaps = counts.chain(with_intervals(&standing.gap_percent)).chain([standing.mean_rank.into()]);
+            gaps.chain(means(standing)).chain([seconds.into()]).collect()
+        };
+        let header = header.chain(standings[0].means.keys().cloned()).chain(["seconds".to_owned()]);
+        table(header, standings.iter().zip(&self.comparison.order).map(row))
+    }
+
+    pub fn tests_table(&self) -> Table {
+        let test = if self.compared.len() == 1 { "mann-whitney" } else { "wilcoxon" };
+        let rows = self.comparison.pairs.iter().map(|pair| {
+            let names = [self.name(pair.first), self.name(pair.second), test].map(Into::into);
+            let numbers = [pair.lead, pair.p, pair.p_holm, pair.a12].map(Into::into);
+            let counts = pair.counts.into_iter().chain(pair.significant_counts()).map(Into::into);
+            names.into_iter().chain(numbers).chain(counts).collect()
+        });
+        let header = ["first", "second", "test", "gap_difference", "p", "p_holm", "a12", "better", "equal", "worse"];
+        table(header.into_iter().chain(["surely_better", "surely_worse"]), rows)
+    }
+
+    fn instances_table(&self) -> Table {
+        let (mut rows, others) = (Vec::new(), || self.measures.iter().filter(|name| *name != self.measure()));
+        for (place, &instance) in self.compared.iter().enumerate() {
+            let rivals = self.comparison.with_best().iter().map(|pair| pair.on_instances[place]);
+            for (&own, (p, a12)) in self.comparison.order.iter().zip([(f64::NAN, f64::NAN)].into_iter().chain(rivals)) {
+                let cell = self.cell(instance, own);
+                let values = |name: &str| cell.iter().filter_map(|run| run.record.value(Some(name))).collect::<Vec<_>>();
+                let summary = Summary::of(&values(self.measure()));
+                let mut row = vec![self.design.instances[instance].name.as_str().into(), self.name(own).into()];
+                row.extend([cell.len().into(), (cell.len() - summary.count).into()]);
+                row.extend(with_intervals(&summary).chain(others().map(|name| mean(&values(name)).into())));
+                row.extend([self.scale.gap(instance, summary.mean), p, a12].map(Cell::from));
+                rows.push(row);
+            }
+        }
+        let header = ["instance", "configuration", "runs", "failed"].into_iter().chain(INTERVALS);
+        table(header.chain(others().map(String::as_str)).chain(["gap_percent", "p_holm", "a12"]), rows)
+    }
+
+    /// A row for each run, and a column for each key that an instance or a configuration sets.
+    pub fn runs_table(&self, document: &Document) -> Table {
+        let mut keys: Vec<&Key> = Vec::new();
+        for (key, _) in self.design.instances.iter().chain(&self.design.configurations).flat_map(|own| &own.settings) {
+            if !keys.contains(&key) && *key != Key::new("seed") {
+                keys.push(key);
+            }
+        }
+        let (first, last) = (["instance", "configuration", "seed"], ["gap_percent", "evaluations", "seconds", "error"]);
+        let results: Vec<&str> = ["status"].into_iter().chain(self.measures.iter().map(String::as_str)).chain(last).collect();
+        let column = |key: &&Key| {
+            let names = keys.iter().map(|other| other.name()).chain(first).chain(results.iter().copied());
+            if names.filter(|name| *name == key.name()).count() == 1 { key.name().to_owned() } else { key.to_string() }
+        };
+        let row = |run: &Run| {
+            let (instance, own) = (&self.design.instances[run.instance], &self.design.configurations[run.configuration]);
+            let setting = |key: &&Key| match own.get(key).or(instance.get(key)).or(document.base.get(key)) {
+                Some(&Value::Integer(number)) => (number as f64).into(),
+                Some(&Value::Float(number)) => number.into(),
+                other => Cell::Text(other.map(shown).unwrap_or_default()),
+            };
+            let record = &run.record;
+            // An infeasible run's values are shown too.
+            let measure = |name: &String| record.measures.iter().find(|known| known.0 == *name).and_then(|known| known.1);
+            let spent = [self.gap(run), Some(record.evaluations as f64), Some((record.seconds * 1e6).round() / 1e6)];
+            let numbers = self.measures.iter().map(measure).chain(spent).map(|value| value.unwrap_or(f64::NAN).into());
+            let fault = record.fault.as_deref().unwrap_or_default().split_whitespace().collect::<Vec<_>>().join(" ");
+            let mut row = vec![instance.name.as_str().into(), own.name.as_str().into(), (run.seed as f64).into()];
+            row.extend(keys.iter().map(setting).chain([record.status().into()]).chain(numbers).chain([Cell::Text(fault)]));
+            row
+        };
+        let header = first.map(str::to_owned).into_iter().chain(keys.iter().map(column));
+        table(header.chain(results.iter().map(|name| name.to_string())), self.runs.iter().map(row))
+    }
+}

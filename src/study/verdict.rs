@@ -1,0 +1,104 @@
+//! A study's findings in plain words.
+
+use super::comparison::{LEVEL, Pair, mean};
+use super::findings::Findings;
+use crate::units::{counted, significant};
+
+/// Of each kind of rival; the rest are counted.
+const MOST_NAMED: usize = 5;
+
+impl Findings<'_> {
+    /// A sentence or two in each.
+    pub fn verdict(&self) -> Vec<String> {
+        let mut sentences = vec![self.scope()];
+        sentences.extend(self.ranking());
+        if let Some(test) = self.comparison.friedman {
+            let finding = if test.p < LEVEL { "the configurations differ" } else { "no difference is shown" };
+            sentences.push(format!("By Friedman's test {finding} (p = {}).", significant(test.p, 2)));
+        }
+        sentences.extend(self.caveats());
+        sentences
+    }
+
+    fn scope(&self) -> String {
+        let (design, count) = (self.design, self.design.configurations.len());
+        let sizes = [(count, "configuration"), (design.instances.len(), "instance"), (design.seeds.count(), "seed")];
+        let [configurations, instances, seeds] = sizes.map(|(count, noun)| counted(count, noun));
+        let budget = self.judging.survey.equal_budget.as_ref().map(|budget| format!("; the budget is {budget}"));
+        format!("{configurations} on {instances} with {seeds}, by {}{}.", self.measure(), budget.unwrap_or_default())
+    }
+
+    fn ranking(&self) -> Vec<String> {
+        let (rivals, best) = (self.comparison.with_best(), self.name(self.comparison.order[0]));
+        if rivals.is_empty() {
+            return Vec::new();
+        }
+        let (differing, undecided): (Vec<_>, Vec<_>) = rivals.iter().partition(|pair| pair.p_holm < LEVEL);
+        let (beaten, ahead): (Vec<_>, Vec<_>) = differing.into_iter().partition(|pair| pair.ranks_favour_first);
+        let test = if self.compared.len() == 1 { "Mann-Whitney over seeds" } else { "Wilcoxon over instances" };
+        let test = format!("{test}{}", if self.comparison.pairs.len() > 1 { ", with Holm's correction" } else { "" });
+        let mut sentences = vec![match (beaten.len(), ahead.len()) {
+            (count, _) if count == rivals.len() => format!("`{best}` is the best ({test})."),
+            (0, 0) => format!("No configuration is shown to be the best ({test}); `{best}` has the lowest mean."),
+            _ => format!("`{best}` has the lowest mean, but is not shown to be the best ({test})."),
+        }];
+        let groups = [("It beats", beaten), ("It cannot be told from", undecided), ("It more often loses to", ahead)];
+        for (opening, pairs) in groups.into_iter().filter(|(_, pairs)| !pairs.is_empty()) {
+            sentences.extend(pairs.iter().take(MOST_NAMED).map(|pair| format!("{opening} {}.", self.rival(pair))));
+            if pairs.len() > MOST_NAMED {
+                sentences.push(format!("{opening} {} more.", pairs.len() - MOST_NAMED));
+            }
+        }
+        sentences
+    }
+
+    fn rival(&self, pair: &Pair) -> String {
+        let [better, equal, worse] = pair.counts;
+        let counts = format!("better on {}, equal on {equal}, worse on {worse}; ", counted(better, "instance"));
+        // Vargha and Delaney's thresholds.
+        let size = match (pair.a12 - 0.5).abs() {
+            ..0.06 => "negligible",
+            ..0.14 => "small",
+            ..0.21 => "medium",
+            _ => "large",
+        };
+        format!(
+            "`{}`: {}p = {}, A12 = {:.2} ({size})",
+            self.name(pair.second),
+            if self.compared.len() > 1 { &counts } else { "" },
+            significant(pair.p_holm, 2),
+            pair.a12,
+        )
+    }
+
+    fn caveats(&self) -> Vec<String> {
+        let (mut sentences, count, instances) = (Vec::new(), self.design.configurations.len(), self.compared.len());
+        let pairs = (count * (count - 1) / 2) as f64;
+        let needed = (2.0 * pairs / LEVEL).log2().floor() as usize + 1;
+        if count > 1 && instances > 1 && instances < needed {
+            sentences.push(format!(
+                "No test over {instances} instances can reach p < {LEVEL} here; that takes {needed}. instances.csv tests each by itself."
+            ));
+        }
+        let spent = |own| mean(&self.runs_of(own).map(|run| run.record.evaluations as f64).collect::<Vec<_>>());
+        let spent: Vec<f64> = (0..count).map(spent).filter(|&evaluations| evaluations > 0.0).collect();
+        if self.judging.survey.equal_budget.is_none() && spent.len() > 1 {
+            let [least, most] = [f64::min, f64::max].map(|end| spent.iter().copied().reduce(end).unwrap_or(0.0) as u64);
+            sentences.push(format!(
+                "The budgets are not equal: the searches spent from {least} to {most} evaluations a run. For a fair comparison, set only `evaluations` or only `time_limit` under [stop]."
+            ));
+        }
+        let failed = self.failed().count();
+        if failed > 0 {
+            let failed = counted(failed, "run");
+            sentences.push(format!(
+                "{failed} failed or broke a limit. Such runs are left out of the means, and come last in ranks and tests."
+            ));
+        }
+        if self.runs.len() < self.design.size() {
+            let (done, all) = (self.runs.len(), self.design.size());
+            sentences.push(format!("The work was interrupted: this rests on {done} of its {all} runs."));
+        }
+        sentences
+    }
+}
