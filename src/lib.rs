@@ -23,6 +23,8 @@ mod report;
 #[cfg(feature = "cli")]
 mod schedule;
 #[cfg(feature = "cli")]
+mod stats;
+#[cfg(feature = "cli")]
 mod study;
 #[cfg(feature = "cli")]
 mod units;
