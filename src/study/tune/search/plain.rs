@@ -1,0 +1,93 @@
+//! Random and grid search, which give every candidate the same blocks.
+
+use super::sampling::uniform;
+use super::{DEFAULTS, Domain, Judge, Ledger, Point, Range, Space};
+use crate::engine::Random;
+
+/// As many uniform draws as `budget` allows at `runs` each. A larger budget draws the same points first.
+pub fn random<J: Judge>(
+    space: &Space,
+    seed: u64,
+    (budget, runs): (usize, usize),
+    ledger: &mut Ledger,
+    judge: &mut J,
+) -> Result<(), J::Error> {
+    let random = &mut Random::new(seed);
+    let count = budget / runs;
+    // A small space runs out of new points.
+    for _ in 0..20 * count {
+        if ledger.candidates.len() < count {
+            ledger.enter(uniform(space, random));
+        }
+    }
+    compare(runs, ledger, judge)
+}
+
+/// The finest grid that `budget` allows at `runs` each. Listed values alone cannot be refined, and get more runs.
+pub fn grid<J: Judge>(
+    space: &Space,
+    (budget, mut runs): (usize, usize),
+    ledger: &mut Ledger,
+    judge: &mut J,
+) -> Result<(), J::Error> {
+    let most = budget / runs;
+    let is_affordable = |points: &Vec<Point>| {
+        let new = points.iter().filter(|point| ledger.find(point).is_none()).count();
+        (ledger.candidates.len() + new) * runs <= budget
+    };
+    // Any grid of this many steps has more points than the budget allows, unless its ranges are exhausted.
+    let steps: Vec<usize> = (2..=most.max(2)).collect();
+    let fitting = steps.partition_point(|&steps| points(space, steps, most).is_some());
+    let finest = steps[..fitting].iter().rev().take(100).filter_map(|&steps| points(space, steps, most)).find(is_affordable);
+    finest.into_iter().flatten().for_each(|point| _ = ledger.enter(point));
+    if space.0.iter().all(|parameter| matches!(parameter.domain, Domain::Choices(_))) {
+        runs = runs.max(budget / ledger.candidates.len());
+    }
+    compare(runs, ledger, judge)
+}
+
+/// The runs of the defaults and the coarsest grid, which has only the ends of each range. `None` above `limit`.
+pub fn least_grid_budget(space: &Space, runs: usize, limit: usize) -> Option<usize> {
+    points(space, 2, limit / runs).map(|points| (points.len() + 1) * runs)
+}
+
+/// Every combination, with `steps` values from each range. `None` if there are more than `most`.
+fn points(space: &Space, steps: usize, most: usize) -> Option<Vec<Point>> {
+    let mut points = vec![Point::new()];
+    for parameter in &space.0 {
+        let values = match parameter.domain {
+            Domain::Choices(count) => (0..count).map(|choice| Some(choice as f64)).collect(),
+            Domain::Range(range) => values(range, steps),
+        };
+        let mut longer = Vec::new();
+        for point in &points {
+            let values = if parameter.applies(point) { &values[..] } else { &[None] };
+            longer.extend(values.iter().map(|&value| [point, &[value][..]].concat()));
+            if longer.len() > most {
+                return None;
+            }
+        }
+        points = longer;
+    }
+    Some(points)
+}
+
+fn values(range: Range, steps: usize) -> Vec<Option<f64>> {
+    let (first, last) = (range.position(range.low), range.position(range.high));
+    let inner = (1..steps - 1).map(|step| range.value(first + (last - first) * step as f64 / (steps - 1) as f64));
+    let mut values: Vec<_> = [range.low].into_iter().chain(inner).chain([range.high]).map(Some).collect();
+    values.dedup();
+    values
+}
+
+fn compare<J: Judge>(runs: usize, ledger: &mut Ledger, judge: &mut J) -> Result<(), J::Error> {
+    let mut entrants: Vec<usize> = (0..ledger.candidates.len()).collect();
+    let blocks: Vec<usize> = (0..runs).collect();
+    // In batches, so that an interrupted search has a best so far.
+    let mut done = 0;
+    let ended = entrants.chunks(32).try_for_each(|batch| ledger.complete(batch, &blocks, judge).map(|()| done += batch.len()));
+    entrants.truncate(done);
+    ledger.sort(&mut entrants, &blocks);
+    ledger.close_round(done, runs, entrants.first().copied().unwrap_or(DEFAULTS));
+    ended
+}

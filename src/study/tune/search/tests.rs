@@ -1,0 +1,154 @@
+use std::convert::Infallible;
+
+use super::*;
+use crate::engine::Random;
+
+/// Scores a point by `cost`, with noise, on instances whose scales differ a millionfold.
+struct Noisy<F> {
+    cost: F,
+    noise: f64,
+    asked: Vec<(usize, usize)>,
+}
+
+impl<F: Fn(&Point) -> f64> Judge for Noisy<F> {
+    type Error = Infallible;
+
+    fn run(&mut self, candidates: &[Candidate], pairs: &[(usize, usize)]) -> Result<Vec<f64>, Infallible> {
+        self.asked.extend(pairs);
+        let value = |&(candidate, block): &(usize, usize)| {
+            let noise = self.noise * Random::new((candidate * 100_003 + block) as u64).unit();
+            (1.0 + (self.cost)(&candidates[candidate].point) + noise) * [1e-3, 1.0, 1e3][block % 3]
+        };
+        Ok(pairs.iter().map(value).collect())
+    }
+}
+
+fn noisy<F: Fn(&Point) -> f64>(noise: f64, cost: F) -> Noisy<F> {
+    Noisy { cost, noise, asked: Vec::new() }
+}
+
+fn range(low: f64, high: f64, whole: bool, log: bool) -> Parameter {
+    Parameter { domain: Domain::Range(Range { low, high, whole, log }), conditions: Vec::new() }
+}
+
+fn choices(count: usize) -> Parameter {
+    Parameter { domain: Domain::Choices(count), conditions: Vec::new() }
+}
+
+/// A rate, a size, a choice, a number that applies under the second choice, and a rate without effect.
+fn space() -> Space {
+    let conditions = vec![Condition { parameter: 2, choices: vec![1] }];
+    let conditional = Parameter { conditions, ..range(2.0, 8.0, true, false) };
+    let rate = range(0.0, 1.0, false, false);
+    Space(vec![rate.clone(), range(10.0, 1000.0, true, true), choices(3), conditional, rate])
+}
+
+fn defaults() -> Ledger {
+    Ledger::new(vec![Some(0.1), Some(500.0), Some(0.0), None, Some(0.5)])
+}
+
+/// Zero at 0.7, 30, the second choice and 5.
+fn bowl(point: &Point) -> f64 {
+    let size = (point[1].unwrap() / 30.0).log10() / 4.0;
+    2.0 * (point[0].unwrap() - 0.7).abs() + size.abs() + point[3].map_or(0.15, |value| 0.02 * (value - 5.0).abs())
+}
+
+fn raced(seed: u64, budgets: &[usize], judge: &mut impl Judge<Error = Infallible>) -> Ledger {
+    let (space, mut ledger) = (space(), defaults());
+    let mut racing = Racing::new(&space, seed);
+    budgets.iter().for_each(|&budget| racing.spend(budget, &mut ledger, judge).unwrap());
+    ledger
+}
+
+fn regret(ledger: &Ledger) -> f64 {
+    bowl(&ledger.candidates[ledger.leader()].point)
+}
+
+#[test]
+fn racing_comes_closer_to_the_optimum_than_random_search() {
+    let (mut by_racing, mut by_chance) = (0.0, 0.0);
+    for seed in 0..10 {
+        by_racing += regret(&raced(seed, &[1000], &mut noisy(0.2, bowl)));
+        let mut ledger = defaults();
+        random(&space(), seed, (1000, 10), &mut ledger, &mut noisy(0.2, bowl)).unwrap();
+        by_chance += regret(&ledger);
+    }
+    assert!(by_racing < 0.5 * by_chance, "{by_racing} against {by_chance}");
+}
+
+#[test]
+fn racing_uses_its_budget_and_never_more() {
+    for budget in (20..130).chain([333, 1000]) {
+        for noise in [0.0, 100.0] {
+            let mut judge = noisy(noise, bowl);
+            let ledger = raced(budget as u64, &[budget, budget + 1, 2 * budget + 2], &mut judge);
+            let asked = judge.asked.len();
+            assert!(asked <= 2 * budget + 2 && asked == ledger.spent, "{asked} of {budget}");
+            assert!(budget < 100 || asked * 10 >= 16 * budget, "{asked} of {budget}");
+            assert!(ledger.rounds[0].spent <= budget);
+        }
+    }
+}
+
+#[test]
+fn no_run_is_repeated_and_the_winner_has_run_every_block() {
+    let mut judge = noisy(0.5, bowl);
+    let ledger = raced(1, &[800], &mut judge);
+    judge.asked.sort_unstable();
+    assert!(judge.asked.is_sorted_by(|a, b| a < b));
+    assert!(ledger.candidates.iter().all(|candidate| candidate.values.len() >= FIRST_TEST));
+    let blocks = judge.asked.iter().map(|pair| pair.1).max().unwrap() + 1;
+    assert_eq!(ledger.candidates[ledger.leader()].values.len(), blocks);
+    assert_eq!(ledger.candidates[DEFAULTS].values.len(), FIRST_TEST, "bad defaults go at the first test");
+}
+
+#[test]
+fn a_larger_budget_replays_the_earlier_one_first() {
+    let (mut short, mut long) = (noisy(0.2, bowl), noisy(0.2, bowl));
+    raced(3, &[300], &mut short);
+    raced(3, &[300, 700], &mut long);
+    assert!(long.asked.starts_with(&short.asked) && long.asked.len() > 600);
+}
+
+#[test]
+fn candidates_keep_to_their_ranges_and_conditions() {
+    for Candidate { point, .. } in raced(2, &[1000], &mut noisy(0.2, bowl)).candidates {
+        let size = point[1].unwrap();
+        assert!((10.0..=1000.0).contains(&size) && size.fract() == 0.0);
+        assert!(point[0].unwrap().to_string().len() <= 5, "{point:?}");
+        assert_eq!(point[3].is_some(), point[2] == Some(1.0));
+    }
+}
+
+#[test]
+fn the_defaults_win_where_nothing_differs_or_all_else_fails() {
+    assert_eq!(raced(1, &[300], &mut noisy(0.0, |_| 0.0)).leader(), DEFAULTS);
+    let failing = |point: &Point| if *point == defaults().candidates[0].point { 0.0 } else { f64::INFINITY };
+    assert_eq!(raced(1, &[300], &mut noisy(0.1, failing)).leader(), DEFAULTS);
+}
+
+#[test]
+fn racing_ends_early_once_a_small_space_is_settled() {
+    let (space, mut ledger) = (Space(vec![choices(2), choices(3)]), Ledger::new(vec![Some(0.0), Some(0.0)]));
+    let mut judge = noisy(0.1, |point| -point[0].unwrap() - point[1].unwrap());
+    Racing::new(&space, 1).spend(100_000, &mut ledger, &mut judge).unwrap();
+    assert_eq!(ledger.candidates[ledger.leader()].point, [Some(1.0), Some(2.0)]);
+    assert!(ledger.candidates.len() == 6 && ledger.spent < 200, "{}", ledger.spent);
+}
+
+#[test]
+fn the_grid_is_the_finest_that_fits() {
+    assert_eq!(least_grid_budget(&space(), 5, 1000), Some((2 * 2 * 4 * 2 + 1) * 5));
+    let mut ledger = defaults();
+    grid(&space(), (1000, 5), &mut ledger, &mut noisy(0.0, bowl)).unwrap();
+    assert_eq!(ledger.spent, (3 * 3 * 5 * 3 + 1) * 5);
+    assert_eq!(ledger.candidates[ledger.leader()].point[..4], [Some(0.5), Some(10.0), Some(1.0), Some(5.0)]);
+}
+
+#[test]
+fn importance_finds_the_parameter_that_matters_and_none_in_noise() {
+    let shares = importance(&space(), &raced(1, &[1500], &mut noisy(0.1, bowl)), 1);
+    assert!(shares[0] > 0.4 && shares[4] < 0.05, "{shares:?}");
+    let shares = importance(&space(), &raced(1, &[1500], &mut noisy(1.0, |_| 0.0)), 1);
+    assert!(shares.iter().sum::<f64>() < 0.1, "{shares:?}");
+}
