@@ -8,6 +8,7 @@ use plotters::prelude::*;
 use plotters::style::text_anchor::{HPos, Pos, VPos};
 use resvg::{tiny_skia, usvg};
 
+use super::shapes::diamond;
 use crate::files::printable;
 
 pub type Area<'a> = DrawingArea<SVGBackend<'a>, Shift>;
@@ -17,7 +18,7 @@ pub const FONT: &str = "sans-serif";
 pub const INK: RGBColor = RGBColor(34, 34, 34);
 pub const GRID: RGBColor = RGBColor(228, 228, 228);
 /// Okabe and Ito's colours, which people with colour blindness can tell apart, and four of Paul Tol's.
-const COLOURS: [RGBColor; 10] = [
+pub const COLOURS: [RGBColor; 10] = [
     RGBColor(0, 114, 178),
     RGBColor(230, 159, 0),
     RGBColor(0, 158, 115),
@@ -116,6 +117,7 @@ pub enum Swatch {
     Box(RGBColor),
     Line(ShapeStyle),
     Dashes(ShapeStyle),
+    Diamond,
 }
 
 /// A title, and under it a legend that wraps. Outside the plot, a legend never hides data.
@@ -152,6 +154,7 @@ impl Heading {
                 Swatch::Box(colour) => {
                     area.draw(&Rectangle::new([(x + 8, y - 7), (x + 26, y + 7)], colour.filled()))?
                 }
+                Swatch::Diamond => area.draw(&PathElement::new(diamond((x + 20, y)), INK))?,
                 Swatch::Line(style) => area.draw(&PathElement::new([(x, y), (x + 26, y)], style))?,
                 Swatch::Dashes(style) => area.draw(&DashedPathElement::new([(x, y), (x + 26, y)], 6, 4, style))?,
             }

@@ -5,8 +5,8 @@ use plotters::prelude::*;
 use plotters::style::text_anchor::HPos;
 
 use super::Figure;
+use super::axes::tick;
 use super::figure::{Area, Drawn, GRID, Heading, INK, Swatch, anchored, colour, label, text_style, text_width};
-use super::lines::tick;
 
 const WIDTH: u32 = 1400;
 /// Groups past this many share the last colour.

@@ -1,15 +1,30 @@
-//! Plain tables, series and bars in; terminal text, CSV, SVG and PNG out.
+//! Plain tables, series and bars in; terminal text, CSV, SVG, PNG and HTML out.
 
+mod axes;
+mod bands;
+mod boxes;
 mod figure;
 mod gantt;
 mod layers;
 mod layout;
 mod lines;
+mod page;
+mod series;
 mod shapes;
+mod shares;
+mod slices;
 mod table;
 
+#[cfg(test)]
+mod tests;
+
+pub use bands::{Band, Bands};
+pub use boxes::Boxes;
 pub use figure::{DrawError, Figure};
 pub use gantt::{Bar, Gantt, Transfer};
 pub use layers::{Arrow, Layers, Node};
 pub use lines::{Chart, Line, Panel, Stroke};
-pub use table::Table;
+pub use page::Page;
+pub use shares::Shares;
+pub use slices::{Scale, Slice, Slices};
+pub use table::{Cell, Table};

@@ -26,3 +26,8 @@ pub fn arrowhead(from: Point, tip: Point) -> Vec<Point> {
     };
     vec![tip, corner(0.35), corner(-0.35)]
 }
+
+/// A small closed diamond.
+pub fn diamond((x, y): Point) -> [Point; 5] {
+    [(x - 5, y), (x, y - 5), (x + 5, y), (x, y + 5), (x - 5, y)]
+}

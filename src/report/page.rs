@@ -1,0 +1,70 @@
+//! One HTML file that needs no script and no other file.
+
+use super::Table;
+use super::table::ROWS_ON_A_PAGE;
+use crate::files::printable;
+use crate::units::counted;
+
+pub struct Page {
+    title: String,
+    body: String,
+}
+
+impl Page {
+    pub fn new(title: &str) -> Self {
+        Self { title: escaped(title), body: String::new() }
+    }
+
+    pub fn heading(&mut self, text: &str) {
+        self.body += &format!("<h2>{}</h2>\n", escaped(text));
+    }
+
+    pub fn paragraph(&mut self, text: &str) {
+        self.body += &format!("<p>{}</p>\n", escaped(text));
+    }
+
+    pub fn preformatted(&mut self, text: &str) {
+        self.body += &format!("<pre>{}</pre>\n", text.lines().map(escaped).collect::<Vec<_>>().join("\n"));
+    }
+
+    /// The first rows, with numbers rounded to `digits`, and a count of the rest.
+    pub fn table(&mut self, table: &Table, digits: usize) {
+        let mut lines = table.rounded(digits);
+        let header = lines.next().unwrap_or_default();
+        let class = |column| if table.is_numeric(column) { " class=\"number\"" } else { "" };
+        let classes: Vec<_> = (0..header.len()).map(class).collect();
+        let row = |tag: &str, cells: Vec<String>| {
+            let cell = |(text, class): (&String, &&str)| format!("<{tag}{class}>{}</{tag}>", escaped(text));
+            format!("<tr>{}</tr>\n", cells.iter().zip(&classes).map(cell).collect::<String>())
+        };
+        let rows: String = lines.take(ROWS_ON_A_PAGE).map(|cells| row("td", cells)).collect();
+        let header = row("th", header);
+        self.body +=
+            &format!("<div class=\"table\"><table>\n<thead>{header}</thead>\n<tbody>{rows}</tbody></table></div>\n");
+        if table.row_count() > ROWS_ON_A_PAGE {
+            self.body +=
+                &format!("<p class=\"more\">and {}</p>\n", counted(table.row_count() - ROWS_ON_A_PAGE, "more row"));
+        }
+    }
+
+    /// `svg` goes in as it is, so it must be one that a [`Figure`](super::Figure) made.
+    pub fn figure(&mut self, svg: &str) {
+        self.body += &format!("<figure>\n{svg}</figure>\n");
+    }
+
+    pub fn to_html(&self) -> String {
+        let (Self { title, body }, style) = (self, include_str!("page.css"));
+        // Without an icon of its own, a browser asks the server for one.
+        format!(
+            "<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n\
+            <meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n\
+            <link rel=\"icon\" href=\"data:,\">\n<title>{title}</title>\n<style>\n{style}</style>\n</head>\n\
+            <body>\n<main>\n<h1>{title}</h1>\n{body}</main>\n</body>\n</html>\n"
+        )
+    }
+}
+
+/// For the content of an element, not for an attribute.
+fn escaped(text: &str) -> String {
+    printable(text).replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;")
+}
