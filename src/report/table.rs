@@ -92,6 +92,16 @@ impl Table {
         writer.into_inner().unwrap_or_default()
     }
 
+    /// An object for each row.
+    pub fn to_objects(&self) -> Vec<serde_json::Value> {
+        let value = |cell: &Cell| match *cell {
+            Cell::Text(ref text) => text.as_str().into(),
+            Cell::Number(number) if number.fract() == 0.0 && number.abs() < 1e15 => (number as i64).into(),
+            Cell::Number(number) => serde_json::Value::from(number),
+        };
+        self.rows.iter().map(|row| self.header.iter().cloned().zip(row.iter().map(value)).collect()).collect()
+    }
+
     /// A GitHub-flavoured table, with numbers rounded to `digits`.
     pub fn to_markdown(&self, digits: usize) -> String {
         let escape =
