@@ -13,6 +13,8 @@ mod cli;
 #[cfg(feature = "cli")]
 mod dataflow;
 #[cfg(feature = "cli")]
+mod exec;
+#[cfg(feature = "cli")]
 mod experiment;
 #[cfg(feature = "cli")]
 mod files;

@@ -79,6 +79,7 @@ pub fn run_command_line() -> ExitCode {
             match error {
                 Error::Input(_) => BAD_INPUT,
                 Error::Infeasible(_) => INFEASIBLE,
+                Error::Interrupted => INTERRUPTED,
                 _ => FAILED,
             }
         }

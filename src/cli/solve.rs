@@ -117,6 +117,7 @@ impl Run {
 impl Schedule {
     pub fn execute(self) -> Result<(), Error> {
         let Self { workflow, platform, machines, algorithm, kernel, reading, shared } = self;
+        let workflow = Some(workflow);
         let schedule =
             ScheduleSettings { workflow, platform, machines, algorithm, kernel, reading, ..Default::default() };
         shared.solve(Experiment { schedule: Some(schedule), ..Default::default() }, Vec::new(), false)

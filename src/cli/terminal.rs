@@ -63,7 +63,10 @@ impl Terminal {
                 .with_style(ProgressStyle::with_template(template).unwrap_or(ProgressStyle::default_bar()))
         });
         bar.set_position((progress.share.unwrap_or(0.0) * BAR_STEPS as f64) as u64);
-        bar.set_message(format!("generation {}, best {}", progress.generation, significant(progress.best, 7)));
+        bar.set_message(match progress.best {
+            best if best.is_nan() => "running".to_owned(),
+            best => format!("generation {}, best {}", progress.generation, significant(best, 7)),
+        });
         self.drawn = Instant::now();
     }
 

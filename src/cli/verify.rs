@@ -8,7 +8,7 @@ use serde_json::json;
 use super::{showing_warnings, terminal};
 use crate::experiment::Error;
 use crate::files::{FormatVersion, InputError, Source, limits, printable};
-use crate::schedule::{Instance, validate};
+use crate::schedule::{Instance, verify};
 use crate::units::{Count, Seconds, counted, significant};
 use crate::workflow::formats::{self, Options};
 use crate::workflow::{Platform, StatedSchedule, Workflow};
@@ -56,17 +56,9 @@ impl Verify {
         let source = Source::read(&self.schedule)?;
         let stated = StatedSchedule::read(&source)?;
 
-        let (makespan, mut faults) = (stated.last_finish(), Vec::new());
-        let tolerance = self.tolerance.map_or(1e-9 * makespan.max(1.0), |tolerance| tolerance.0);
-        if let Some(claim) = stated.makespan.filter(|claim| (claim - makespan).abs() > tolerance) {
-            faults.push(format!("the stated makespan is {claim}, but the last task finishes at {makespan}"));
-        }
-        if let Some(bound) = stated.lower_bound.filter(|&bound| bound > makespan + tolerance) {
-            faults.push(format!("the stated lower bound {bound} is above the makespan {makespan}"));
-        }
-        let (placed, schedule) = stated.place(workflow, &platform, &mut faults);
-        faults.extend(validate(&placed, &platform, &schedule, tolerance));
-        terminal::print(&self.report(makespan, &faults))?;
+        let tolerance = self.tolerance.map(|tolerance| tolerance.0);
+        let faults = verify(&stated, workflow, &platform, tolerance).err().unwrap_or_default();
+        terminal::print(&self.report(stated.last_finish(), &faults))?;
         Ok(if faults.is_empty() { Verdict::Valid } else { Verdict::Invalid })
     }
 

@@ -16,6 +16,11 @@ pub enum Error {
     Engine(#[from] engine::Error),
     #[error(transparent)]
     Draw(#[from] DrawError),
+    /// A user's own program failed.
+    #[error("{0}")]
+    Command(String),
+    #[error("interrupted before there was a result")]
+    Interrupted,
     #[error("{0}\n  help: this is a fault in darwinflow; please report it, with the input")]
     Internal(String),
     #[error("{0}")]

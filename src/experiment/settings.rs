@@ -8,7 +8,7 @@ use super::cost_table::CostTableSettings;
 use super::schedule::{HgaSettings, MemeticSettings};
 use super::search::{SearchSettings, StopSettings};
 use super::{RouteSettings, ScheduleSettings, StorageSettings};
-use crate::files::{FormatVersion, InputError, Source, Step, limits};
+use crate::files::{FormatVersion, InputError, Source, limits};
 use crate::units::Count;
 
 /// One problem, and how to search it. A setting that is `None` takes the algorithm's default.
@@ -38,14 +38,7 @@ impl Experiment {
         if experiment.problem_tables().len() != 1 {
             return Err(not_one_problem().in_file(&source.name));
         }
-        if experiment
-            .schedule
-            .as_ref()
-            .is_some_and(|schedule| schedule.platform.is_some() && schedule.machines.is_some())
-        {
-            let offset = source.locate(&[Step::Key("schedule"), Step::Key("machines")]);
-            return Err(source.error_at(offset, "both `platform` and `machines` are set", "keep one of them"));
-        }
+        experiment.schedule.iter().try_for_each(|schedule| schedule.check(Some(source)))?;
         experiment.name.get_or_insert_with(|| path.file_stem().unwrap_or_default().to_string_lossy().into_owned());
         for input in experiment.inputs_mut() {
             *input = path.parent().unwrap_or(Path::new("")).join(&*input);

@@ -18,6 +18,9 @@ pub struct Measures {
     pub utilization: f64,
     /// The makespan less the earliest time at which a machine ends, in seconds.
     pub imbalance: f64,
+    /// The schedule length ratio (Topcuoglu et al. 2002): the makespan over the longest path when each task takes its
+    /// least time and edges cost nothing.
+    pub slr: f64,
 }
 
 impl Measures {
@@ -33,6 +36,7 @@ impl Measures {
             ends[placed.machine] = ends[placed.machine].max(placed.finish);
             busy += placed.finish - placed.start;
         }
+        let path = least_critical_path(instance);
         let is_optimal = makespan <= super::optimal_up_to(lower_bound);
         Self {
             gap_percent: if is_optimal { 0.0 } else { 100.0 * (makespan / lower_bound - 1.0) },
@@ -40,6 +44,30 @@ impl Measures {
             efficiency: serial / makespan / machines,
             utilization: busy / makespan / machines,
             imbalance: makespan - ends.into_iter().fold(f64::INFINITY, f64::min),
+            slr: if path > 0.0 { makespan / path } else { f64::NAN },
         }
+    }
+}
+
+fn least_critical_path(instance: &Instance) -> f64 {
+    let mut finishes = vec![0.0; instance.tasks()];
+    for &task in &instance.order {
+        let ready = instance.parents[task].iter().map(|parent| finishes[parent.task()]).fold(0.0, f64::max);
+        finishes[task] = ready + instance.least_time(task);
+    }
+    finishes.into_iter().fold(0.0, f64::max)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::schedule::heuristics::heft;
+    use crate::schedule::samples::textbook;
+
+    #[test]
+    fn the_length_ratio_counts_least_times_and_no_edges() {
+        let instance = textbook("heft-2002").instance;
+        // The path t1, t2, t9, t10.
+        assert_eq!(Measures::new(&instance, &heft(&instance), 0.0).slr, 80.0 / (9.0 + 13.0 + 12.0 + 7.0));
     }
 }

@@ -16,12 +16,14 @@ mod ranks;
 pub mod rivals;
 mod timeline;
 mod validate;
+mod verify;
 
 #[cfg(test)]
 mod samples;
 
-pub use bound::{lower_bound, optimal_up_to};
+pub use bound::{beats_bound, lower_bound, optimal_up_to};
 pub use critical::critical_path;
 pub use instance::Instance;
 pub use measures::Measures;
 pub use validate::validate;
+pub use verify::verify;

@@ -1,6 +1,6 @@
 //! Machines and the links between them.
 
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use crate::files::{FormatVersion, InputError, Name, Source, Step, limits, nearest};
 use crate::units::{Bandwidth, Count, Positive, Seconds};
@@ -25,7 +25,7 @@ pub struct Machine {
     pub speed: f64,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 pub struct Link {
     pub bandwidth: f64,
     pub latency: f64,

@@ -3,6 +3,9 @@
 mod bad_input;
 mod experiments;
 mod formats;
+mod generated;
+#[cfg(unix)]
+mod own_scheduler;
 mod pipelines;
 mod reference;
 mod routes;

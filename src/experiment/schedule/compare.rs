@@ -77,11 +77,20 @@ pub fn compare(
 impl Comparison {
     /// `round` is applied to all but the makespan.
     pub fn table(&self, round: impl Fn(f64) -> f64) -> Table {
-        let header =
-            ["algorithm", "makespan", "gap_percent", "speedup", "efficiency", "utilization", "imbalance", "seconds"];
+        let header = [
+            "algorithm",
+            "makespan",
+            "gap_percent",
+            "speedup",
+            "efficiency",
+            "utilization",
+            "imbalance",
+            "seconds",
+            "slr",
+        ];
         let cells = |row: &Row| {
-            let Measures { gap_percent, speedup, efficiency, utilization, imbalance } = row.measures;
-            let numbers = [gap_percent, speedup, efficiency, utilization, imbalance, row.seconds]
+            let Measures { gap_percent, speedup, efficiency, utilization, imbalance, slr } = row.measures;
+            let numbers = [gap_percent, speedup, efficiency, utilization, imbalance, row.seconds, slr]
                 .map(|value| round(value).into());
             [row.algorithm.to_string().as_str().into(), row.makespan.into()].into_iter().chain(numbers).collect()
         };

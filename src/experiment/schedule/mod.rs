@@ -1,8 +1,11 @@
 //! The `[schedule]` experiment.
 
 mod algorithm;
+mod command;
 mod compare;
+mod input;
 mod output;
+mod request;
 mod solve;
 mod timeline;
 
@@ -15,20 +18,28 @@ use serde::{Deserialize, Serialize};
 use super::search::Search;
 use super::settings::is_default;
 use super::{Error, Outcome, Session};
-use crate::files::{InputError, limits};
+use crate::files::{InputError, Source, Step, limits};
 use crate::schedule::heuristics::heft;
 use crate::schedule::hga::Kernel;
 use crate::schedule::{Instance, lower_bound};
-use crate::units::Count;
+use crate::units::{Count, Seconds};
+use crate::workflow::generate::Recipe;
 use crate::workflow::{Platform, Schedule, Workflow, formats};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(deny_unknown_fields, expecting = "a table with a `workflow`")]
 pub struct ScheduleSettings {
-    pub workflow: PathBuf,
+    pub workflow: Option<PathBuf>,
+    pub generate: Option<Recipe>,
     pub platform: Option<PathBuf>,
     pub machines: Option<Count<1, { limits::MACHINES }>>,
     pub algorithm: Option<Algorithm>,
+    /// A scheduler of the user's own: the program, then its arguments.
+    pub command: Option<Vec<String>>,
+    /// Where the command runs.
+    pub directory: Option<PathBuf>,
+    /// When the command is ended.
+    pub timeout: Option<Seconds>,
     pub kernel: Option<Kernel>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub reading: formats::Options,
@@ -40,7 +51,40 @@ pub struct ScheduleSettings {
 
 impl ScheduleSettings {
     pub(super) fn inputs_mut(&mut self) -> impl Iterator<Item = &mut PathBuf> {
-        std::iter::once(&mut self.workflow).chain(&mut self.platform).chain(self.reading.inputs_mut())
+        if self.command.is_some() {
+            // An empty path moves as any other does, and so becomes the folder of the experiment's file.
+            self.directory.get_or_insert_default();
+        }
+        let files = self.workflow.iter_mut().chain(&mut self.platform).chain(self.reading.inputs_mut());
+        files.chain(&mut self.directory)
+    }
+
+    /// Two keys that exclude each other, and are both set.
+    fn clash(&self) -> Option<[&'static str; 2]> {
+        let pairs = [
+            (["platform", "machines"], self.platform.is_some() && self.machines.is_some()),
+            (["workflow", "generate"], self.workflow.is_some() && self.generate.is_some()),
+            (["algorithm", "command"], self.algorithm.is_some() && self.command.is_some()),
+        ];
+        pairs.into_iter().find_map(|(keys, are_both)| are_both.then_some(keys))
+    }
+
+    /// Refuses a table that has both keys of such a pair, or no workflow.
+    pub(super) fn check(&self, source: Option<&Source>) -> Result<(), InputError> {
+        if let Some([first, second]) = self.clash() {
+            let (problem, cure) = (format!("both `{first}` and `{second}` are set"), "keep one of them");
+            let place = [Step::Key("schedule"), Step::Key(second)];
+            return Err(match source {
+                Some(source) => source.error_at(source.locate(&place), problem, cure),
+                None => InputError::new(problem, cure),
+            });
+        }
+        match source {
+            Some(source) if self.workflow.is_none() && self.generate.is_none() => {
+                Err(input::no_workflow().in_file(&source.name))
+            }
+            _ => Ok(()),
+        }
     }
 }
 
@@ -58,13 +102,17 @@ pub(super) fn run(
     mut search: Search,
     session: &mut Session,
 ) -> Result<Outcome, Error> {
-    let mut workflow =
-        session.read(&settings.workflow, |source, warnings| formats::read(source, &settings.reading, warnings))?;
-    let platform = platform(settings, &workflow, session)?;
-    workflow.match_machines(&platform).map_err(|error| error.in_file(settings.workflow.display()))?;
-    let instance = Instance::new(&workflow, &platform).map_err(|error| error.in_file(settings.workflow.display()))?;
+    settings.check(None)?;
+    let (workflow, platform, instance) = input::load(settings, session)?;
     let (heft, lower_bound) = rayon::join(|| heft(&instance), || lower_bound(&instance));
     let case = Case { workflow, platform, instance, heft, lower_bound };
+
+    if let Some(command) = settings.command.clone() {
+        let solution = command::solve(&command, &case, settings, &mut search, session)?;
+        return output::outcome(settings, &case, solution, None, session);
+    }
+    // A `directory` may be what is left of a command that `--algorithm` replaced, so it earns no warning.
+    (settings.directory, settings.timeout) = (None, None);
 
     // Checking and writing a schedule take less than half as long as it took to get here.
     search.time_to_finish = session.started.elapsed() / 2;
@@ -73,21 +121,4 @@ pub(super) fn run(
         algorithm => (solve::solve(algorithm, &case, settings, &mut search, session)?, None),
     };
     output::outcome(settings, &case, solution, comparison, session)
-}
-
-fn platform(
-    settings: &mut ScheduleSettings,
-    workflow: &Workflow,
-    session: &mut Session,
-) -> Result<Platform, InputError> {
-    if let Some(path) = &settings.platform {
-        return session.read(path, |source, _| Platform::read(source));
-    }
-    let count = settings.machines.map(Count::size).or(workflow.stated_machines()).ok_or_else(|| {
-        let cure = "give --machines N or --platform FILE; in an experiment file, `machines` or `platform`";
-        InputError::new("there are no machines to schedule it on", cure).in_file(settings.workflow.display())
-    })?;
-    limits::check(count, limits::MACHINES, "machines", "use fewer")?;
-    settings.machines = Some(Count(count as u64));
-    Ok(Platform::identical(count))
 }

@@ -7,17 +7,17 @@ use super::solve::Solution;
 use super::timeline::{gantt, trace};
 use super::{Algorithm, Case, ScheduleSettings};
 use crate::experiment::convergence::{self, Axis, HEFT};
-use crate::experiment::outcome::{compared, file_name, labelled};
+use crate::experiment::outcome::{compared, labelled};
 use crate::experiment::search::Effort;
 use crate::experiment::{Error, Outcome, Session};
 use crate::report::Table;
-use crate::schedule::{Measures, optimal_up_to};
+use crate::schedule::{Measures, beats_bound, optimal_up_to};
 use crate::units::{counted, significant};
 use crate::workflow::Schedule;
 
 #[derive(Serialize)]
 struct ScheduleResult<'a> {
-    algorithm: Algorithm,
+    algorithm: &'a str,
     makespan: f64,
     lower_bound: f64,
     /// Whether the makespan meets the bound. If not, it may still be the optimum.
@@ -50,12 +50,12 @@ pub fn outcome(
 ) -> Result<Outcome, Error> {
     let Solution { algorithm, schedule, search, .. } = solution;
     let tasks = case.workflow.tasks.iter().zip(&schedule.placements);
-    if optimal_up_to(schedule.makespan()) * (1.0 + 1e-9) < case.lower_bound {
+    if beats_bound(schedule.makespan(), case.lower_bound) {
         return Err(Error::Internal(format!("the lower bound {} is above a valid schedule", case.lower_bound)));
     }
     let optimal = schedule.makespan() <= optimal_up_to(case.lower_bound);
     let result = ScheduleResult {
-        algorithm,
+        algorithm: &algorithm,
         makespan: schedule.makespan(),
         // The bound and the schedule add in different orders, so at the optimum they can differ in the last digit.
         lower_bound: if optimal { schedule.makespan() } else { case.lower_bound },
@@ -69,7 +69,7 @@ pub fn outcome(
             .map(|(task, at)| TaskResult { id: &task.id, machine: at.machine, start: at.start, finish: at.finish })
             .collect(),
     };
-    let name = file_name(&settings.workflow);
+    let name = super::input::name(settings);
     let three_digits = |value: f64| significant(value, 3).parse().unwrap_or(value);
     let ranking = comparison.as_ref().map(|comparison| comparison.table(three_digits).to_terminal(7) + "\n");
     let mut outcome = Outcome::new(&result, ranking.unwrap_or_default() + &summary(&name, case, &result, session))?;
@@ -119,7 +119,7 @@ fn summary(name: &str, case: &Case, result: &ScheduleResult, session: &Session) 
         let speedup = if speedup.is_nan() { String::new() } else { format!("; speed-up {}", significant(speedup, 3)) };
         lines.push(("machines", format!("busy {:.1}% of the time{speedup}", 100.0 * utilization)));
     }
-    if result.algorithm != Algorithm::Heft {
+    if result.algorithm != Algorithm::Heft.to_string() {
         lines.insert(4, ("HEFT", against(result.heft_makespan)));
     }
     labelled(&lines)

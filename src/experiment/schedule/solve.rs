@@ -20,7 +20,7 @@ use crate::workflow::Schedule;
 const PLAN_BYTES: usize = 10;
 
 pub struct Solution {
-    pub algorithm: Algorithm,
+    pub algorithm: String,
     pub schedule: Schedule,
     /// `None` for a heuristic.
     pub search: Option<(Effort, Convergence)>,
@@ -60,7 +60,7 @@ pub fn solve(
     if let Some(fault) = validate(&case.workflow, &case.platform, &schedule, 1e-12 * schedule.makespan()).first() {
         return Err(Error::Internal(format!("{algorithm} made an invalid schedule: {fault}")));
     }
-    Ok(Solution { algorithm, schedule, search, time })
+    Ok(Solution { algorithm: name, schedule, search, time })
 }
 
 fn generations(count: u64) -> StopSettings {

@@ -35,6 +35,11 @@ pub fn optimal_up_to(lower_bound: f64) -> f64 {
     lower_bound * (1.0 + ROUNDING)
 }
 
+/// Whether a makespan lies further below the bound than rounding explains, which no valid schedule's does.
+pub fn beats_bound(makespan: f64, lower_bound: f64) -> bool {
+    optimal_up_to(makespan) * (1.0 + 1e-9) < lower_bound
+}
+
 /// The best bound from the tasks whose head and tail both reach some threshold.
 fn crowded_interval(heads: &[f64], tails: &[f64], capacity: &Capacity) -> f64 {
     let mut by_tail: Vec<_> = (0..heads.len()).map(|task| (tails[task], heads[task], capacity.spread[task])).collect();

@@ -1,12 +1,16 @@
 //! Seeded workflow generators.
 
+mod kind;
 mod pegasus;
 mod random;
+mod recipe;
 mod regular;
 mod sampler;
 
+pub use kind::Kind;
 pub use pegasus::Application;
 pub use random::random_graph;
+pub use recipe::{Recipe, Spelling};
 pub use regular::{fast_fourier_transform, fork_join, gaussian_elimination};
 
 use super::{Edge, Task, Work, Workflow};

@@ -1,0 +1,5 @@
+//! Running other programs.
+
+mod process;
+
+pub use process::{Failure, Finished, Process};

@@ -1,0 +1,173 @@
+//! One program, run to its end without a shell, and with nothing left running after it.
+
+use std::ffi::OsString;
+use std::io::{self, ErrorKind, Read, Write};
+use std::ops::ControlFlow;
+use std::path::{Path, PathBuf};
+use std::process::{Child, Command, ExitStatus, Stdio};
+use std::sync::mpsc::{self, RecvTimeoutError, SyncSender};
+use std::thread;
+use std::time::{Duration, Instant};
+
+/// How long a silent program runs between two looks at the clock and the caller.
+const TICK: Duration = Duration::from_millis(10);
+/// The same once its pipes have closed, when its exit is usually microseconds away.
+const LAST_TICK: Duration = Duration::from_micros(200);
+/// How long after the exit a descendant that has left the process group may hold the pipes open.
+const GRACE: Duration = Duration::from_secs(1);
+const ERROR_BYTES: usize = 4096;
+
+#[derive(Default)]
+pub struct Process {
+    /// A bare name is looked for on the `PATH`. Any other path is relative to `directory`.
+    pub program: PathBuf,
+    pub arguments: Vec<OsString>,
+    /// Added to our own.
+    pub environment: Vec<(OsString, OsString)>,
+    /// Empty for our own.
+    pub directory: PathBuf,
+    pub input: Vec<u8>,
+    pub timeout: Option<Duration>,
+    /// The most bytes of standard output.
+    pub output_limit: Option<usize>,
+}
+
+pub struct Finished {
+    /// The error is why we ended it.
+    pub status: Result<ExitStatus, Failure>,
+    pub output: Vec<u8>,
+    /// The end of its standard error.
+    pub errors: Vec<u8>,
+}
+
+#[derive(Debug)]
+pub enum Failure {
+    TimedOut,
+    TooMuchOutput,
+    Cancelled,
+    /// The system refused a thread, or news of the process.
+    System(io::Error),
+}
+
+enum Chunk {
+    Output(Vec<u8>),
+    Errors(Vec<u8>),
+}
+
+impl Process {
+    /// An error means that the program could not be started. `keep_going` is asked at least every [`TICK`].
+    pub fn run(self, keep_going: impl FnMut() -> ControlFlow<()>) -> io::Result<Finished> {
+        let mut group = Group(self.command()?.spawn()?);
+        let (mut output, mut errors) = (Vec::new(), Vec::new());
+        let watched = self.watch(&mut group, &mut output, &mut errors, keep_going);
+        group.kill();
+        let status = group.0.wait().map_err(Failure::System);
+        Ok(Finished { status: watched.and(status), output, errors })
+    }
+
+    fn command(&self) -> io::Result<Command> {
+        // Systems differ on whether a relative program is found before or after the change of directory.
+        let directory = std::path::absolute(Path::new(".").join(&self.directory))?;
+        let is_bare = self.program.components().count() <= 1;
+        let mut command = Command::new(if is_bare { self.program.clone() } else { directory.join(&self.program) });
+        command.args(&self.arguments).envs(self.environment.iter().cloned()).current_dir(directory);
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        #[cfg(unix)]
+        std::os::unix::process::CommandExt::process_group(&mut command, 0);
+        Ok(command)
+    }
+
+    /// Each pipe has a thread that is never waited for, so no full or abandoned pipe can block the caller.
+    fn watch(
+        self,
+        group: &mut Group,
+        output: &mut Vec<u8>,
+        errors: &mut Vec<u8>,
+        mut keep_going: impl FnMut() -> ControlFlow<()>,
+    ) -> Result<(), Failure> {
+        let (started, (sender, chunks)) = (Instant::now(), mpsc::sync_channel(16));
+        let (input, pipe) = (self.input, group.0.stdin.take());
+        // A program need not read its input.
+        in_background(move || drop(pipe.map(|mut pipe| pipe.write_all(&input))))?;
+        forward(group.0.stdout.take(), Chunk::Output, sender.clone())?;
+        forward(group.0.stderr.take(), Chunk::Errors, sender)?;
+
+        let mut exited: Option<Instant> = None;
+        loop {
+            let received = chunks.recv_timeout(TICK);
+            match &received {
+                Ok(Chunk::Output(bytes)) => output.extend(bytes),
+                Ok(Chunk::Errors(bytes)) => {
+                    errors.extend(bytes);
+                    errors.drain(..errors.len().saturating_sub(ERROR_BYTES));
+                }
+                Err(_) => {}
+            }
+            if self.output_limit.is_some_and(|limit| output.len() > limit) {
+                return Err(Failure::TooMuchOutput);
+            }
+            if exited.is_none() && group.has_exited().map_err(Failure::System)? {
+                // What it left running would keep the pipes open.
+                group.kill();
+                exited = Some(Instant::now());
+            }
+            let are_closed = matches!(received, Err(RecvTimeoutError::Disconnected));
+            match exited {
+                Some(exited) if are_closed || exited.elapsed() > GRACE => return Ok(()),
+                _ if keep_going().is_break() => return Err(Failure::Cancelled),
+                None if self.timeout.is_some_and(|limit| started.elapsed() > limit) => return Err(Failure::TimedOut),
+                None if are_closed => thread::sleep(LAST_TICK),
+                _ => {}
+            }
+        }
+    }
+}
+
+fn in_background(work: impl FnOnce() + Send + 'static) -> Result<(), Failure> {
+    thread::Builder::new().spawn(work).map(drop).map_err(Failure::System)
+}
+
+fn forward(
+    mut pipe: Option<impl Read + Send + 'static>,
+    wrap: fn(Vec<u8>) -> Chunk,
+    sender: SyncSender<Chunk>,
+) -> Result<(), Failure> {
+    in_background(move || {
+        let mut buffer = vec![0; 1 << 16];
+        while let Some(pipe) = &mut pipe {
+            match pipe.read(&mut buffer) {
+                Ok(count @ 1..) if sender.send(wrap(buffer[..count].to_vec())).is_ok() => {}
+                Err(error) if error.kind() == ErrorKind::Interrupted => {}
+                _ => break,
+            }
+        }
+    })
+}
+
+/// A child with its descendants. Outside Unix it is the child alone.
+struct Group(Child);
+
+impl Group {
+    /// Leaves the child unreaped, so that its number cannot pass to a stranger before [`Self::kill`].
+    #[cfg(unix)]
+    fn has_exited(&mut self) -> io::Result<bool> {
+        use rustix::process::{Pid, WaitId, WaitIdOptions, waitid};
+        let options = WaitIdOptions::EXITED | WaitIdOptions::NOHANG | WaitIdOptions::NOWAIT;
+        Ok(waitid(WaitId::Pid(Pid::from_child(&self.0)), options)?.is_some())
+    }
+
+    #[cfg(not(unix))]
+    fn has_exited(&mut self) -> io::Result<bool> {
+        Ok(self.0.try_wait()?.is_some())
+    }
+
+    /// It is no error that they have gone already.
+    fn kill(&mut self) {
+        #[cfg(unix)]
+        let _ = rustix::process::kill_process_group(
+            rustix::process::Pid::from_child(&self.0),
+            rustix::process::Signal::KILL,
+        );
+        let _ = self.0.kill();
+    }
+}

@@ -1,0 +1,177 @@
+//! All that decides a generated workflow: the flags of `darwinflow generate`, and an experiment's `generate` table.
+
+use clap::{Args, ValueEnum};
+use serde::{Deserialize, Serialize};
+
+use super::{Application, Costs, Kind, fast_fourier_transform, fork_join, gaussian_elimination, random_graph};
+use crate::engine::Random;
+use crate::files::{InputError, Warnings, limits};
+use crate::units::{Amount, Count, Positive, counted};
+use crate::workflow::Workflow;
+
+/// Beyond this, an edge's time could pass the largest that is read back.
+const LARGEST_CCR: f64 = 1e12;
+
+#[derive(Clone, Debug, Args, Serialize, Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a table with a `kind`, such as { kind = \"random\", tasks = 100 }")]
+pub struct Recipe {
+    #[arg(ignore_case = true)]
+    pub kind: Kind,
+    /// How many tasks. gaussian and fft take the nearest size that they have [default: 100]
+    #[arg(long, value_name = "N")]
+    pub tasks: Option<Count<1, { limits::TASKS }>>,
+    /// For random, gaussian, fft and fork-join: the mean edge time over the mean task time [default: 1]
+    #[arg(long, value_name = "X")]
+    pub ccr: Option<Amount>,
+    /// With a number of machines: how widely a task's times spread around their mean, from 0 to 2 [default: 1]
+    #[arg(long, value_name = "X", requires = "machines")]
+    pub heterogeneity: Option<Amount>,
+    /// For random: below 1 it is long and thin, above 1 short and wide [default: 1]
+    #[arg(long, value_name = "X")]
+    pub shape: Option<Positive>,
+    /// For random: the most children that a task draws [default: 4]
+    #[arg(long, value_name = "N")]
+    pub out_degree: Option<Count<1, 1000>>,
+    /// For fork-join: how many rows of parallel tasks [default: 1]
+    #[arg(long, value_name = "N")]
+    pub stages: Option<Count<1, { limits::TASKS }>>,
+    /// The same seed gives the same workflow [default: 1]
+    #[arg(long, value_name = "N")]
+    pub seed: Option<Count<0>>,
+}
+
+/// How the user writes a setting, so that messages can name it that way.
+#[derive(Clone, Copy)]
+pub enum Spelling {
+    Flags,
+    Keys,
+}
+
+impl Spelling {
+    fn of(self, key: &str) -> String {
+        match self {
+            Self::Flags => format!("--{}", key.replace('_', "-")),
+            Self::Keys if key == "machines" => key.to_owned(),
+            Self::Keys => format!("generate.{key}"),
+        }
+    }
+
+    fn lower(self, first: &str, second: &str) -> String {
+        format!("lower {} or {}", self.of(first), self.of(second))
+    }
+}
+
+impl Recipe {
+    /// Such as `random-100`.
+    pub fn name(&self) -> String {
+        format!("{}-{}", self.kind.to_possible_value().unwrap_or_default().get_name(), self.tasks())
+    }
+
+    /// Fills the defaults in too. With `machines`, each task gets a time on each instead of one runtime.
+    pub fn make(
+        &mut self,
+        machines: Option<usize>,
+        spelling: Spelling,
+        warnings: &mut Warnings,
+    ) -> Result<Workflow, InputError> {
+        self.check(machines, spelling)?;
+        for key in self.complete(machines.is_some()) {
+            let place = if key == "heterogeneity" { "without `machines`" } else { "on this kind of workflow" };
+            warnings.add(format!("{} has no effect {place}", spelling.of(key)));
+        }
+        let workflow = self.workflow(machines);
+        limits::check(workflow.edges.len(), limits::EDGES, "edges", &spelling.lower("tasks", "out_degree"))?;
+        if workflow.tasks.len() != self.tasks() {
+            warnings.add(format!("the nearest size of this graph is {}", counted(workflow.tasks.len(), "task")));
+        }
+        Ok(workflow)
+    }
+
+    /// Drops the keys that have no effect, and returns them.
+    fn complete(&mut self, has_machines: bool) -> impl Iterator<Item = &'static str> + use<> {
+        fn settle<T>(key: &'static str, value: &mut Option<T>, counts: bool, settled: T) -> Option<&'static str> {
+            std::mem::replace(value, counts.then_some(settled)).filter(|_| !counts).map(|_| key)
+        }
+        let (costs, stages, (shape, out_degree)) = (self.costs(None), self.stages(), self.random_settings());
+        (self.tasks, self.seed) = (Some(Count(self.tasks() as u64)), Some(Count(self.seed())));
+        let idle = [
+            settle("ccr", &mut self.ccr, self.kind.application().is_none(), Amount(costs.ccr)),
+            settle("heterogeneity", &mut self.heterogeneity, has_machines, Amount(costs.heterogeneity)),
+            settle("shape", &mut self.shape, self.kind == Kind::Random, Positive(shape)),
+            settle("out_degree", &mut self.out_degree, self.kind == Kind::Random, Count(out_degree as u64)),
+            settle("stages", &mut self.stages, self.kind == Kind::ForkJoin, Count(stages as u64)),
+        ];
+        idle.into_iter().flatten()
+    }
+
+    /// Refuses before any work what cannot be made, or could not be read back.
+    fn check(&self, machines: Option<usize>, spelling: Spelling) -> Result<(), InputError> {
+        if self.costs(machines).heterogeneity > 2.0 {
+            return Err(InputError::new("a heterogeneity above 2 gives negative times", "choose one from 0 to 2"));
+        }
+        if self.ccr.is_some_and(|ccr| ccr.0 > LARGEST_CCR) {
+            let problem = format!("this {} gives edge times beyond the limit", spelling.of("ccr"));
+            return Err(InputError::new(problem, "choose one up to 1e12"));
+        }
+        let tasks = self.tasks();
+        let least = if self.kind == Kind::ForkJoin { 2 * self.stages() + 1 } else { 1 };
+        let least = self.kind.application().map_or(least, Application::least_tasks);
+        if tasks < least {
+            let cure = format!("raise {}", spelling.of("tasks"));
+            return Err(InputError::new(format!("this shape needs at least {least} tasks"), cure));
+        }
+        // A time takes about six bytes, as in `12.34,`.
+        let times = tasks.saturating_mul(machines.unwrap_or(1));
+        limits::check(times, limits::FILE_BYTES / 6, "task times in one file", &spelling.lower("tasks", "machines"))?;
+        if self.kind == Kind::Random {
+            let (shape, degree) = self.random_settings();
+            let levels = ((tasks as f64).sqrt() / shape).round().clamp(1.0, tasks as f64);
+            let width = tasks as f64 / levels;
+            let edges = (tasks as f64 - width) * width.min((degree + 1) as f64 / 2.0);
+            limits::check(edges as usize, limits::EDGES, "expected edges", &spelling.lower("tasks", "out_degree"))?;
+        }
+        Ok(())
+    }
+
+    fn workflow(&self, machines: Option<usize>) -> Workflow {
+        let (tasks, costs, random) = (self.tasks(), self.costs(machines), &mut Random::new(self.seed()));
+        if let Some(application) = self.kind.application() {
+            return application.generate(tasks, costs, random);
+        }
+        let shape = match self.kind {
+            Kind::Gaussian => gaussian_elimination(((((8 * tasks + 9) as f64).sqrt() - 1.0) / 2.0).round() as usize),
+            Kind::Fft => {
+                let size = |stages: u32| ((2 + stages as usize) << stages) - 1;
+                let possible = (0..).take_while(|&stages| size(stages) as u64 <= limits::TASKS);
+                fast_fourier_transform(possible.min_by_key(|&stages| size(stages).abs_diff(tasks)).unwrap_or(0))
+            }
+            Kind::ForkJoin => fork_join(tasks, self.stages()),
+            _ => {
+                let (shape, out_degree) = self.random_settings();
+                random_graph(tasks, shape, out_degree, random)
+            }
+        };
+        shape.with_costs(costs, random)
+    }
+
+    fn costs(&self, machines: Option<usize>) -> Costs {
+        let [ccr, heterogeneity] = [self.ccr, self.heterogeneity].map(|amount| amount.map_or(1.0, |amount| amount.0));
+        Costs { ccr, heterogeneity, machines }
+    }
+
+    fn tasks(&self) -> usize {
+        self.tasks.map_or(100, Count::size)
+    }
+
+    fn seed(&self) -> u64 {
+        self.seed.map_or(1, |seed| seed.0)
+    }
+
+    fn stages(&self) -> usize {
+        self.stages.map_or(1, Count::size)
+    }
+
+    fn random_settings(&self) -> (f64, usize) {
+        (self.shape.map_or(1.0, |shape| shape.0), self.out_degree.map_or(4, Count::size))
+    }
+}
