@@ -102,7 +102,8 @@ impl Running {
     pub fn replaces_budget(&self) -> bool {
         let mut assignments = self.set.iter().filter_map(|assignment| assignment.split_once('='));
         (self.generations, self.evaluations, self.time_limit) != (None, None, None)
-            || assignments.any(|(key, value)| !value.is_empty() && BUDGETS.contains(&key.trim().trim_start_matches("stop.")))
+            || assignments
+                .any(|(key, value)| !value.is_empty() && BUDGETS.contains(&key.trim().trim_start_matches("stop.")))
     }
 
     pub fn print(&self, json: &str, summary: &str) -> Result<(), Error> {

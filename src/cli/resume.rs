@@ -49,7 +49,10 @@ impl Shared {
 
     fn resume_run(self, folder: ResultsFolder, mut checkpoint: Checkpoint) -> Result<(), Error> {
         let source = settings(&folder, &checkpoint);
-        let before = Experiment { name: source.parse::<Experiment>()?.name, ..Experiment::parse(&source, &folder.checkpoint())? };
+        let before = Experiment {
+            name: source.parse::<Experiment>()?.name,
+            ..Experiment::parse(&source, &folder.checkpoint())?
+        };
         let mut experiment = before.clone();
         self.apply(&mut experiment)?;
         let others = Experiment { stop: before.stop.clone(), threads: before.threads, ..experiment.clone() };
@@ -60,11 +63,14 @@ impl Shared {
         if checkpoint.is_finished && experiment.stop == before.stop && folder.path().join(RESULT).exists() {
             checkpoint.witness(experiment.watched_files(), &folder)?;
             if !self.running.quiet {
-                terminal::note("this run is finished; a larger --generations, --evaluations or --time-limit extends it");
+                terminal::note(
+                    "this run is finished; a larger --generations, --evaluations or --time-limit extends it",
+                );
             }
             return self.running.print(&Source::read(&folder.path().join(RESULT))?.text, "");
         }
-        let embedded = checkpoint.embedded.iter().map(|(path, text)| (folder.path().join(path), text.clone())).collect();
+        let embedded =
+            checkpoint.embedded.iter().map(|(path, text)| (folder.path().join(path), text.clone())).collect();
         self.running.solve_in(experiment, embedded, folder, checkpoint)
     }
 }

@@ -7,7 +7,8 @@ use clap::Args;
 use super::flags::{Running, Shared, start_threads};
 use super::terminal::{self, Terminal};
 use crate::experiment::{
-    self, Algorithm, Checkpoint, Checkpoints, Embedded, Error, Experiment, Kind, Results, ResultsFolder, ScheduleSettings, Session, StorageSettings,
+    self, Algorithm, Checkpoint, Checkpoints, Embedded, Error, Experiment, Kind, Results, ResultsFolder,
+    ScheduleSettings, Session, StorageSettings,
 };
 use crate::files::{Source, limits};
 use crate::schedule::hga::Kernel;
@@ -79,6 +80,7 @@ impl Run {
 impl Schedule {
     pub fn execute(self) -> Result<(), Error> {
         let Self { workflow, platform, machines, algorithm, kernel, reading, shared } = self;
+        let workflow = Some(workflow);
         let schedule =
             ScheduleSettings { workflow, platform, machines, algorithm, kernel, reading, ..Default::default() };
         shared.solve(Experiment { schedule: Some(schedule), ..Default::default() }, Vec::new(), false)

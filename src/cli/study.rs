@@ -60,7 +60,8 @@ impl Shared {
 
         let (mut terminal, running) = (Terminal::new(self.running.quiet), self.running);
         start_threads(document.base.get(&Key::new("threads")).and_then(|count| count.clone().try_into().ok()))?;
-        let (mut threads, cores) = (rayon::current_num_threads(), std::thread::available_parallelism().map_or(1, usize::from));
+        let (mut threads, cores) =
+            (rayon::current_num_threads(), std::thread::available_parallelism().map_or(1, usize::from));
         if survey.is_timed && threads > cores {
             terminal.warn(&format!("under a time limit each run needs a core to itself, so only {cores} run at once"));
             threads = cores;

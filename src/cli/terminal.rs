@@ -85,7 +85,10 @@ impl Monitor for Terminal {
     }
 
     fn progress(&mut self, progress: &Progress) -> ControlFlow<()> {
-        self.draw(progress.share, || format!("generation {}, best {}", progress.generation, significant(progress.best, 7)))
+        self.draw(progress.share, || match progress.best {
+            best if best.is_nan() => "running".to_owned(),
+            best => format!("generation {}, best {}", progress.generation, significant(best, 7)),
+        })
     }
 }
 

@@ -115,7 +115,8 @@ impl<'a, P: Problem, B: Breeding<P>> Evolution<'a, P, B> {
         let next = if population.is_empty() { 0 } else { *generation + 1 };
         let stream = Stream::root(*seed).branch(next);
         let (problem, workers, was_cut) = (self.problem, &mut self.workers, &mut self.was_cut);
-        let evaluator = &mut Evaluator { problem, workers, ledger, budget, generation: next, stream, phases: 0, was_cut };
+        let evaluator =
+            &mut Evaluator { problem, workers, ledger, budget, generation: next, stream, phases: 0, was_cut };
         if population.is_empty() {
             *population = first_population(self.size, evaluator)?;
             return Ok(());

@@ -58,7 +58,8 @@ impl Checkpoint {
 
     pub fn read(path: &Path) -> Result<Self, InputError> {
         let refusal = |problem: String, cure: &str| InputError::new(problem, cure).in_file(path.display());
-        let damaged = || refusal("this checkpoint is damaged".into(), "restore it from a copy, or run again with --force");
+        let damaged =
+            || refusal("this checkpoint is damaged".into(), "restore it from a copy, or run again with --force");
         let bytes = std::fs::read(path)
             .map_err(|cause| refusal(format!("cannot read it: {cause}"), "check its permissions"))?;
         let rest = bytes.strip_prefix(SIGNATURE.as_bytes()).ok_or_else(damaged)?;

@@ -62,7 +62,13 @@ impl Convergence {
             self.thinning += 1;
             self.rows.retain(|row| is_kept(row, self.thinning));
         }
-        self.rows.push(Row { generation: generation as f64, evaluations: evaluations as f64, best, mean, seconds: 0.0 });
+        self.rows.push(Row {
+            generation: generation as f64,
+            evaluations: evaluations as f64,
+            best,
+            mean,
+            seconds: 0.0,
+        });
     }
 
     /// Notes when the latest row was reached.

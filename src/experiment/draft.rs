@@ -74,8 +74,11 @@ impl Draft {
 
     /// The key that `typed` means, in which the tables in front may be left out.
     pub fn key(&self, typed: &str) -> Result<Key, InputError> {
-        let inner: &[&str] =
-            if self.problem == "schedule" { &["hga", "memetic", "reading", "generate"] } else { &["prices", "reading"] };
+        let inner: &[&str] = if self.problem == "schedule" {
+            &["hga", "memetic", "reading", "generate"]
+        } else {
+            &["prices", "reading"]
+        };
         let tables = ["", "search.", "stop."].map(str::to_owned).into_iter().chain([format!("{}.", self.problem)]);
         let mut messages = Vec::new();
         for table in tables.chain(inner.iter().map(|inner| format!("{}.{inner}.", self.problem))) {
@@ -137,14 +140,19 @@ impl Draft {
     /// Its paths are as they were typed.
     pub fn finish(self) -> Result<Experiment, InputError> {
         let experiment: Experiment = self.table.try_into().map_err(|error| refusal(error.message()))?;
-        if experiment.problem_tables().len() == 1 { Ok(experiment) } else { Err(not_one_problem()) }
+        if experiment.problem_tables().len() != 1 {
+            return Err(not_one_problem());
+        }
+        experiment.schedule.iter().try_for_each(|schedule| schedule.check(None))?;
+        Ok(experiment)
     }
 }
 
 impl Experiment {
     /// Does `KEY=VALUE` as a file would.
     pub fn set(&mut self, assignment: &str) -> Result<(), InputError> {
-        let table = Table::try_from(&*self).map_err(|error| InputError::new(error.to_string(), "use paths in UTF-8"))?;
+        let table =
+            Table::try_from(&*self).map_err(|error| InputError::new(error.to_string(), "use paths in UTF-8"))?;
         let mut draft = Draft::new(table)?;
         draft.assign(assignment)?;
         *self = draft.finish().map_err(|error| error.in_file(format!("--set {assignment}")))?;

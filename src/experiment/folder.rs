@@ -50,8 +50,12 @@ impl ResultsFolder {
         let mut folder = Self { created: Vec::new(), path, lock: None, force: false, is_resumed: true };
         if !folder.checkpoint().is_file() {
             return Err(match folder.path.join(RESULT).exists() {
-                true => folder.refusal("this run has no checkpoint", "`darwinflow run` on its experiment.toml repeats it"),
-                false => folder.refusal("there is no checkpoint here", "name the results folder of a run, study or tuning"),
+                true => {
+                    folder.refusal("this run has no checkpoint", "`darwinflow run` on its experiment.toml repeats it")
+                }
+                false => {
+                    folder.refusal("there is no checkpoint here", "name the results folder of a run, study or tuning")
+                }
             });
         }
         folder.lock()?;
@@ -67,7 +71,9 @@ impl ResultsFolder {
         // Some network file systems have no locks, which is no reason to refuse them. A file that is gone was
         // removed by a process that held it a moment ago.
         if matches!(file.try_lock(), Err(TryLockError::WouldBlock)) || !path.exists() {
-            return Err(self.refusal("another darwinflow is writing this folder", "wait for it, or choose another --out"));
+            return Err(
+                self.refusal("another darwinflow is writing this folder", "wait for it, or choose another --out")
+            );
         }
         self.lock = Some(file);
         for entry in std::fs::read_dir(&self.path).into_iter().flatten().flatten() {
@@ -133,7 +139,8 @@ impl ResultsFolder {
         // An earlier run's file may be this one's input, which the saved settings then name.
         let settings = files.iter().filter(|(name, _)| name.ends_with(".toml"));
         let settings: String = settings.map(|(_, text)| String::from_utf8_lossy(text)).collect();
-        let is_stale = |name: &&str| files.iter().all(|file| file.0 != *name) && !settings.contains(&format!("\"{name}\""));
+        let is_stale =
+            |name: &&str| files.iter().all(|file| file.0 != *name) && !settings.contains(&format!("\"{name}\""));
         for name in earlier.lines().filter(|name| Path::new(name).file_name() == Some(name.as_ref())).filter(is_stale) {
             // A leftover that cannot be removed takes nothing from the new results.
             let _ = std::fs::remove_file(self.path.join(name));

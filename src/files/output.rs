@@ -37,8 +37,7 @@ fn stage(path: &Path, content: &[u8]) -> io::Result<NamedTempFile> {
     let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
     std::fs::create_dir_all(folder)?;
     // Opening it ourselves gives the usual permissions; a temporary file's own are private.
-    let mut file =
-        tempfile::Builder::new().prefix(PARTIAL).make_in(folder, |path| std::fs::File::create_new(path))?;
+    let mut file = tempfile::Builder::new().prefix(PARTIAL).make_in(folder, |path| std::fs::File::create_new(path))?;
     file.write_all(content)?;
     file.as_file().sync_data()?;
     Ok(file)

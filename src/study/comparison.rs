@@ -68,8 +68,11 @@ impl Comparison {
         // The best was picked by these same runs, so the pairs that are not shown count too, as if their p were 1.
         let all_pairs = count * (count - 1) / 2;
         let p: Vec<f64> = pairs.iter().map(|pair| pair.p).collect();
-        let corrected =
-            if pairs.len() == all_pairs { holm(&p) } else { p.iter().map(|p| (p * all_pairs as f64).min(1.0)).collect() };
+        let corrected = if pairs.len() == all_pairs {
+            holm(&p)
+        } else {
+            p.iter().map(|p| (p * all_pairs as f64).min(1.0)).collect()
+        };
         pairs.iter_mut().zip(corrected).for_each(|(pair, p)| pair.p_holm = p);
 
         // Sums of the same runs in another order differ in the last digit, which must not break a tie.
@@ -99,7 +102,10 @@ impl Pair {
             _ => {
                 let unequal: Vec<f64> = leads.iter().copied().filter(|&lead| lead != 0.0).collect();
                 let ranks = stats::ranks(&unequal.iter().map(|lead| lead.abs()).collect::<Vec<_>>());
-                (wilcoxon(&leads).p, ranks.iter().zip(unequal).map(|(rank, lead)| rank.copysign(lead)).sum::<f64>() >= 0.0)
+                (
+                    wilcoxon(&leads).p,
+                    ranks.iter().zip(unequal).map(|(rank, lead)| rank.copysign(lead)).sum::<f64>() >= 0.0,
+                )
             }
         };
         let count = |wanted: fn(&f64) -> bool| leads.iter().copied().filter(wanted).count();

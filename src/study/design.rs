@@ -57,7 +57,8 @@ impl Design {
     /// Refuses a configuration that makes no experiment with some instance.
     pub fn survey(&self, document: &Document) -> Result<Survey, InputError> {
         let placed = |error| document.at(&[], error);
-        limits::check(self.size(), limits::RUNS, "runs", "use fewer instances, configurations or seeds").map_err(placed)?;
+        limits::check(self.size(), limits::RUNS, "runs", "use fewer instances, configurations or seeds")
+            .map_err(placed)?;
         let (mut survey, mut budgets) = (Survey::default(), BTreeSet::new());
         for instance in &self.instances {
             let mut own_budgets = BTreeSet::new();
@@ -110,7 +111,12 @@ impl Design {
         let mut runs = Vec::new();
         for ((jobs, records), instance) in blocks.filter(|((_, records), _)| records.iter().all(Option::is_some)) {
             let finished = jobs.iter().zip(records.iter().flatten().cloned()).enumerate();
-            runs.extend(finished.map(|(configuration, (job, record))| Run { instance, configuration, seed: job.seed, record }));
+            runs.extend(finished.map(|(configuration, (job, record))| Run {
+                instance,
+                configuration,
+                seed: job.seed,
+                record,
+            }));
         }
         runs.sort_by_key(|run| (run.instance, run.configuration));
         Ok(runs)

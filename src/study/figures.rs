@@ -58,7 +58,8 @@ impl Findings<'_> {
             if is_drawn {
                 let title = format!("Median and quartiles over the runs{}", of_all(MOST_CURVES));
                 let (y_label, bands) = (scale.label(&self.measures[0]), bands(&curves, along, longest(x_label)));
-                results.figure(name, Bands { title, x_label: x_label.into(), y_label, log_x: true, log_y: false, bands });
+                results
+                    .figure(name, Bands { title, x_label: x_label.into(), y_label, log_x: true, log_y: false, bands });
             }
         }
         let along = if self.judging.survey.is_timed || !has_searches { seconds } else { evaluations };
@@ -79,7 +80,8 @@ impl Findings<'_> {
 
     /// Without a stated target, it is the gap that half of the drawn runs reach.
     fn time_to_target(&self, curves: &[Histories], (x_label, along): (&str, Along)) -> Shares {
-        let mut ends: Vec<f64> = curves.iter().flat_map(|own| &own.runs).filter_map(|run| Some(run.last()?.2)).collect();
+        let mut ends: Vec<f64> =
+            curves.iter().flat_map(|own| &own.runs).filter_map(|run| Some(run.last()?.2)).collect();
         ends.sort_by(f64::total_cmp);
         let target = self.judging.target_gap.unwrap_or_else(|| quantile(&ends, 0.5));
         let spent = |run: &Vec<Improvement>| {
@@ -115,7 +117,10 @@ impl Findings<'_> {
                 _ if names.len() < 2 || key.name() == "seed" => return None,
                 Some(numbers) => {
                     let [least, most] = [f64::min, f64::max].map(|end| numbers.iter().copied().fold(numbers[0], end));
-                    (if least > 0.0 && most >= 10.0 * least { report::Scale::Log } else { report::Scale::Linear }, numbers)
+                    (
+                        if least > 0.0 && most >= 10.0 * least { report::Scale::Log } else { report::Scale::Linear },
+                        numbers,
+                    )
                 }
                 None if names.len() < all.len() => (report::Scale::Categories(names), places),
                 None => return None,

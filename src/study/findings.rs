@@ -75,7 +75,10 @@ impl<'a> Findings<'a> {
         let known: Vec<&str> = measures.iter().map(String::as_str).chain(["evaluations", "seconds"]).collect();
         if let Some(wanted) = wanted.filter(|wanted| !measures.is_empty() && !known.contains(wanted)) {
             let guess = nearest(wanted, known.iter().copied()).unwrap_or(known[0]);
-            let cure = format!("they have {}; `darwinflow resume` with --set measure={guess} keeps the runs", known.join(", "));
+            let cure = format!(
+                "they have {}; `darwinflow resume` with --set measure={guess} keeps the runs",
+                known.join(", ")
+            );
             return Err(InputError::new(format!("the runs have no measure `{wanted}`"), cure).into());
         }
         // Runs that minimized different things are compared by one and the same.
@@ -89,7 +92,9 @@ impl<'a> Findings<'a> {
         let mut gaps: Gaps = vec![Vec::new(); design.configurations.len()];
         for cell in cells(&runs).filter(|cell| scale.has(cell[0].instance)) {
             let gap = |run: &Run| {
-                run.record.value(Some(wanted)).map_or(scale.penalty(run.instance), |value| scale.gap(run.instance, value))
+                run.record
+                    .value(Some(wanted))
+                    .map_or(scale.penalty(run.instance), |value| scale.gap(run.instance, value))
             };
             gaps[cell[0].configuration].push(cell.iter().map(gap).collect());
         }
@@ -125,7 +130,8 @@ impl<'a> Findings<'a> {
 
     /// The independent observations of `value` for a configuration: each instance's mean, or one instance's runs.
     pub fn observations(&self, configuration: usize, value: impl Fn(&Run) -> Option<f64>) -> Vec<f64> {
-        let values = |&instance: &usize| self.cell(instance, configuration).iter().filter_map(&value).collect::<Vec<_>>();
+        let values =
+            |&instance: &usize| self.cell(instance, configuration).iter().filter_map(&value).collect::<Vec<_>>();
         match &self.compared[..] {
             [only] => values(only),
             all => all.iter().map(values).filter(|values| !values.is_empty()).map(|values| mean(&values)).collect(),

@@ -59,9 +59,13 @@ impl<'a> Instances<'a> {
             table.insert(seed_key.to_string(), seed);
         }
         let mut sources = match (path, kind.flatten()) {
-            (Some(_), Some(_)) => return Err(InputError::new("both `path` and `generate` are set", "keep one of them")),
+            (Some(_), Some(_)) => {
+                return Err(InputError::new("both `path` and `generate` are set", "keep one of them"));
+            }
             (Some(patterns), None) => self.files(&patterns)?,
-            (None, Some(kinds)) => Variant::grid(&Table::from_iter([(kind_key.to_string(), kinds)]), base, limits::RUNS)?,
+            (None, Some(kinds)) => {
+                Variant::grid(&Table::from_iter([(kind_key.to_string(), kinds)]), base, limits::RUNS)?
+            }
             (None, None) => vec![Variant::default()],
         };
         let (grid, is_alone) = (Variant::grid(&table, base, limits::RUNS)?, sources.len() == 1);

@@ -25,6 +25,9 @@ impl Reproduction {
         };
         let path = format!("configs/{self}.toml");
         let experiment = Experiment::parse(&Source::new(&path, settings), path.as_ref())?;
-        Ok((experiment, inputs.into_iter().map(|(input, text)| (Path::new("configs").join(input), text.to_owned())).collect()))
+        Ok((
+            experiment,
+            inputs.into_iter().map(|(input, text)| (Path::new("configs").join(input), text.to_owned())).collect(),
+        ))
     }
 }

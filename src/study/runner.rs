@@ -152,7 +152,8 @@ impl Shared<'_> {
         let checkpoints = Checkpoints::of_member(path.clone(), self.every);
         let mut session = Session { checkpoints, ..Session::new(&mut monitor) };
         let run = || experiment::run(&mut self.document.finish(draft)?, &mut session);
-        let outcome = catch_unwind(AssertUnwindSafe(run)).unwrap_or_else(|_| Err(Error::Internal("it panicked".into())));
+        let outcome =
+            catch_unwind(AssertUnwindSafe(run)).unwrap_or_else(|_| Err(Error::Internal("it panicked".into())));
         let Session { started, evaluations, mut checkpoints, .. } = session;
         let mut record = Record { evaluations, seconds: started.elapsed().as_secs_f64(), ..Record::default() };
         if monitor.was_cut {
@@ -184,7 +185,10 @@ fn key_of(draft: &Draft) -> String {
         settings.retain(|key, _| !matches!(key.as_str(), "name" | "threads" | "format_version"));
     }
     settings.sort_all_objects();
-    format!("{:032x}", Sha256::digest(settings.to_string())[..16].iter().fold(0, |sum, &byte| sum << 8 | u128::from(byte)))
+    format!(
+        "{:032x}",
+        Sha256::digest(settings.to_string())[..16].iter().fold(0, |sum, &byte| sum << 8 | u128::from(byte))
+    )
 }
 
 /// Evenly spaced ones, and the result.

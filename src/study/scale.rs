@@ -32,7 +32,8 @@ impl Scale {
             ends[run.instance] = Some([value.min(best), value.max(worst)]);
         }
         let widest = if wanted.is_some() { f64::INFINITY } else { WIDEST_RATIO };
-        let has_ratios = ends.iter().flatten().all(|&[best, worst]| best == worst || best > 0.0 && worst <= widest * best);
+        let has_ratios =
+            ends.iter().flatten().all(|&[best, worst]| best == worst || best > 0.0 && worst <= widest * best);
         let normalization = if has_ratios { wanted.unwrap_or(Normalization::Ratio) } else { Normalization::Range };
         Self { normalization, ends }
     }

@@ -111,7 +111,9 @@ fn seeds(stated: Option<Value>) -> Result<Seeds, InputError> {
     };
     match seeds.map_err(|error| explain(error.message())) {
         Err((problem, cure)) => Err(InputError::new(problem, cure)),
-        Ok(Seeds::Listed(seeds)) if seeds.iter().collect::<std::collections::HashSet<_>>().len() < seeds.len().max(1) => {
+        Ok(Seeds::Listed(seeds))
+            if seeds.iter().collect::<std::collections::HashSet<_>>().len() < seeds.len().max(1) =>
+        {
             Err(InputError::new("the seeds are none, or one repeats", "list different seeds, or give their number"))
         }
         Ok(seeds) => Ok(seeds),

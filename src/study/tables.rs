@@ -104,7 +104,8 @@ impl Findings<'_> {
             let rivals = self.comparison.with_best().iter().map(|pair| pair.on_instances[place]);
             for (&own, (p, a12)) in self.comparison.order.iter().zip([(f64::NAN, f64::NAN)].into_iter().chain(rivals)) {
                 let cell = self.cell(instance, own);
-                let values = |name: &str| cell.iter().filter_map(|run| run.record.value(Some(name))).collect::<Vec<_>>();
+                let values =
+                    |name: &str| cell.iter().filter_map(|run| run.record.value(Some(name))).collect::<Vec<_>>();
                 let summary = Summary::of(&values(self.measure()));
                 let mut row = vec![self.design.instances[instance].name.as_str().into(), self.name(own).into()];
                 row.extend([cell.len().into(), (cell.len() - summary.count).into()]);
@@ -126,13 +127,15 @@ impl Findings<'_> {
             }
         }
         let (first, last) = (["instance", "configuration", "seed"], ["gap_percent", "evaluations", "seconds", "error"]);
-        let results: Vec<&str> = ["status"].into_iter().chain(self.measures.iter().map(String::as_str)).chain(last).collect();
+        let results: Vec<&str> =
+            ["status"].into_iter().chain(self.measures.iter().map(String::as_str)).chain(last).collect();
         let column = |key: &&Key| {
             let names = keys.iter().map(|other| other.name()).chain(first).chain(results.iter().copied());
             if names.filter(|name| *name == key.name()).count() == 1 { key.name().to_owned() } else { key.to_string() }
         };
         let row = |run: &Run| {
-            let (instance, own) = (&self.design.instances[run.instance], &self.design.configurations[run.configuration]);
+            let (instance, own) =
+                (&self.design.instances[run.instance], &self.design.configurations[run.configuration]);
             let setting = |key: &&Key| match own.get(key).or(instance.get(key)).or(document.base.get(key)) {
                 Some(&Value::Integer(number)) => (number as f64).into(),
                 Some(&Value::Float(number)) => number.into(),
@@ -140,12 +143,15 @@ impl Findings<'_> {
             };
             let record = &run.record;
             // An infeasible run's values are shown too.
-            let measure = |name: &String| record.measures.iter().find(|known| known.0 == *name).and_then(|known| known.1);
+            let measure =
+                |name: &String| record.measures.iter().find(|known| known.0 == *name).and_then(|known| known.1);
             let spent = [self.gap(run), Some(record.evaluations as f64), Some((record.seconds * 1e6).round() / 1e6)];
             let numbers = self.measures.iter().map(measure).chain(spent).map(|value| value.unwrap_or(f64::NAN).into());
             let fault = record.fault.as_deref().unwrap_or_default().split_whitespace().collect::<Vec<_>>().join(" ");
             let mut row = vec![instance.name.as_str().into(), own.name.as_str().into(), (run.seed as f64).into()];
-            row.extend(keys.iter().map(setting).chain([record.status().into()]).chain(numbers).chain([Cell::Text(fault)]));
+            row.extend(
+                keys.iter().map(setting).chain([record.status().into()]).chain(numbers).chain([Cell::Text(fault)]),
+            );
             row
         };
         let header = first.map(str::to_owned).into_iter().chain(keys.iter().map(column));

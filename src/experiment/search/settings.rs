@@ -122,4 +122,3 @@ impl SearchSettings {
             .local_search(self.local_search.map_or(0, |allowance| allowance.0))
     }
 }
-
