@@ -19,7 +19,8 @@ pub struct Design {
 }
 
 pub enum Seeds {
-    /// This many, counting up from each configuration's `seed`.
+    /// This many for each instance, dealt out in turn from each configuration's `seed`. One seed on two instances gives
+    /// related runs, which would make a chance difference look significant several times too often.
     Counted(usize),
     Listed(Vec<u64>),
 }
@@ -91,18 +92,19 @@ impl Design {
     /// every configuration finished that instance and seed.
     pub fn run(&self, document: &Document, runner: &mut Runner) -> Result<Vec<Run>, Error> {
         let key = Key::new("seed");
-        let seed = |instance: &Variant, configuration: &Variant, round: usize| match &self.seeds {
+        let seed = |instance: &Variant, configuration: &Variant, round: usize, place: usize| match &self.seeds {
             Seeds::Listed(seeds) => seeds[round],
             Seeds::Counted(_) => {
                 let first = configuration.get(&key).or(instance.get(&key)).or(document.base.get(&key));
                 first.and_then(|first| first.clone().try_into::<Count<0>>().ok()).map_or(1, |first| first.0)
-                    + round as u64
+                    + (round * self.instances.len() + place) as u64
             }
         };
         let mut jobs = Vec::with_capacity(self.size());
         for round in 0..self.seeds.count() {
-            for instance in &self.instances {
-                let job = |configuration| Job { instance, configuration, seed: seed(instance, configuration, round) };
+            for (place, instance) in self.instances.iter().enumerate() {
+                let job =
+                    |configuration| Job { instance, configuration, seed: seed(instance, configuration, round, place) };
                 jobs.extend(self.configurations.iter().map(job));
             }
         }

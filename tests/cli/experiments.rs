@@ -32,7 +32,13 @@ fn a_run_fills_its_folder_and_its_saved_experiment_repeats_it() {
 fn every_shipped_configuration_runs_without_a_warning() {
     for entry in std::fs::read_dir(repository("configs")).unwrap() {
         let name = entry.unwrap().file_name().into_string().unwrap();
-        assert_eq!(Desk::new().warnings(&format!("run @configs/{name} --generations 3 --quiet")), "", "{name}");
+        let text = std::fs::read_to_string(repository("configs").join(&name)).unwrap();
+        let command = match (text.contains("\n[study]"), text.contains("\n[tune]")) {
+            (true, _) => "study --seeds 1",
+            (_, true) => "tune --set budget=100",
+            _ => "run",
+        };
+        assert_eq!(Desk::new().warnings(&format!("{command} @configs/{name} --generations 3 --quiet")), "", "{name}");
     }
 }
 

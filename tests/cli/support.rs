@@ -1,5 +1,6 @@
 use std::path::{Path, PathBuf};
-use std::process::{Command, Output};
+use std::process::{Child, Command, Output, Stdio};
+use std::time::{Duration, Instant};
 
 use serde_json::Value;
 use tempfile::TempDir;
@@ -61,6 +62,40 @@ impl Desk {
         String::from_utf8(self.exits_with(0, line).stderr).unwrap()
     }
 
+    pub fn started(&self, line: &str) -> Child {
+        self.command(line).stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap()
+    }
+
+    #[track_caller]
+    pub fn wait_for(&self, mut holds: impl FnMut() -> bool) {
+        let started = Instant::now();
+        while !holds() {
+            assert!(started.elapsed() < Duration::from_secs(120), "it never happened");
+            std::thread::sleep(Duration::from_millis(1));
+        }
+    }
+
+    /// Starts `line`, which writes to `broken`, and kills it; resumes it and kills it; and resumes it to its end, each
+    /// time with another number of threads. A kill comes at a random moment after `progress` has begun to change.
+    #[track_caller]
+    pub fn killed_twice(&self, line: &str, progress: &str, seed: u64) {
+        let mut random = darwinflow::engine::Random::new(seed);
+        let content = || std::fs::read(self.path("broken").join(progress)).unwrap_or_default();
+        let mut kills = 0;
+        for line in [line, "resume broken --threads 3"] {
+            let mut child = self.started(&format!("{line} --checkpoint-every 2ms"));
+            for _ in 0..3 + random.below(8) {
+                let before = content();
+                self.wait_for(|| content() != before || child.try_wait().unwrap().is_some());
+            }
+            std::thread::sleep(Duration::from_micros(random.below(4000) as u64));
+            child.kill().unwrap();
+            kills += usize::from(!child.wait().unwrap().success() && !self.path("broken/result.json").exists());
+        }
+        assert!(kills > 0, "{line} ended before it could be killed");
+        self.run("resume broken --threads 1");
+    }
+
     /// Expects exit 2, no result, and a message with a cure and all of `parts`.
     #[track_caller]
     pub fn refuses(&self, line: &str, parts: &[&str]) {
@@ -71,6 +106,12 @@ impl Desk {
             "{message}"
         );
     }
+}
+
+/// Ctrl-C.
+#[cfg(unix)]
+pub fn interrupt(child: &Child) {
+    assert!(Command::new("sh").args(["-c", "kill -INT $0", &child.id().to_string()]).status().unwrap().success());
 }
 
 pub fn number(value: &Value) -> f64 {
