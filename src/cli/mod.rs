@@ -10,6 +10,7 @@ mod route;
 mod solve;
 mod study;
 mod terminal;
+mod tune;
 mod verify;
 
 use std::process::ExitCode;
@@ -42,6 +43,7 @@ enum Command {
     Storage(solve::Storage),
     Route(route::Route),
     Study(study::Study),
+    Tune(tune::Tune),
     Resume(resume::Resume),
     Reproduce(solve::Reproduce),
     Plot(plot::Plot),
@@ -67,6 +69,7 @@ pub fn run_command_line() -> ExitCode {
         Command::Storage(command) => command.execute(),
         Command::Route(command) => command.execute(),
         Command::Study(command) => command.execute(),
+        Command::Tune(command) => command.execute(),
         Command::Resume(command) => command.execute(),
         Command::Reproduce(command) => command.execute(),
         Command::Plot(command) => command.execute(),

@@ -8,7 +8,7 @@ use super::flags::{Running, Shared};
 use super::terminal;
 use crate::experiment::{Checkpoint, Error, Experiment, Kind, RESULT, ResultsFolder};
 use crate::files::{InputError, Source};
-use crate::study::{Campaign, Document, Study};
+use crate::study::{Budget, Campaign, Document, Study, Tuning};
 use crate::units::Count;
 
 /// Go on with a run, a study or a tuning, or extend a finished one
@@ -21,6 +21,9 @@ pub struct Resume {
     /// For a study: this many seeds in all
     #[arg(long, value_name = "N")]
     seeds: Option<Count<1>>,
+    /// For a tuning: this many runs in all
+    #[arg(long, value_name = "RUNS")]
+    budget: Option<Budget>,
     #[command(flatten)]
     running: Running,
 }
@@ -29,10 +32,12 @@ impl Resume {
     pub fn execute(mut self) -> Result<(), Error> {
         let (folder, checkpoint) = ResultsFolder::resume(self.folder)?;
         self.running.set.extend(self.seeds.map(|count| format!("seeds={}", count.0)));
+        self.running.set.extend(self.budget.map(|runs| format!("budget={}", runs.0)));
         let shared = Shared::from(self.running);
         match checkpoint.kind {
             Kind::Run => shared.resume_run(folder, checkpoint),
-            Kind::Study | Kind::Tuning | Kind::Thesis => shared.resume::<Study>(folder, checkpoint),
+            Kind::Tuning => shared.resume_tuning(folder, checkpoint),
+            Kind::Study | Kind::Thesis => shared.resume::<Study>(folder, checkpoint),
         }
     }
 }
@@ -45,6 +50,12 @@ impl Shared {
     fn resume<C: Campaign>(self, folder: ResultsFolder, checkpoint: Checkpoint) -> Result<(), Error> {
         let document = Document::parse::<C>(settings(&folder, &checkpoint), &folder.checkpoint())?;
         self.conduct::<C>(document, Some((folder, checkpoint)))
+    }
+
+    fn resume_tuning(self, folder: ResultsFolder, checkpoint: Checkpoint) -> Result<(), Error> {
+        let mut document = Document::parse::<Tuning>(settings(&folder, &checkpoint), &folder.checkpoint())?;
+        Tuning::extend(&mut document, |document| self.apply_to_document::<Tuning>(document))?;
+        self.conduct::<Tuning>(document, Some((folder, checkpoint)))
     }
 
     fn resume_run(self, folder: ResultsFolder, mut checkpoint: Checkpoint) -> Result<(), Error> {

@@ -102,7 +102,7 @@ impl Document {
     pub fn draft(&self, variants: &[&Variant]) -> Draft {
         let mut draft = self.base.clone();
         for (key, value) in variants.iter().flat_map(|variant| &variant.settings) {
-            draft.set(key, Some(value.clone()));
+            draft.set(key, (*value != Variant::removal()).then(|| value.clone()));
         }
         draft
     }

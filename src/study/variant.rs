@@ -14,6 +14,11 @@ pub struct Variant {
 }
 
 impl Variant {
+    /// The value that removes its key, as an empty one does in `--set`.
+    pub fn removal() -> Value {
+        "".into()
+    }
+
     /// Both names and all settings; those of `other` win.
     pub fn and(&self, other: &Self) -> Self {
         let name = format!("{} {}", self.name, other.name).trim().to_owned();

@@ -29,10 +29,12 @@ pub(super) struct Example<'a> {
     pub standing: f64,
 }
 
-pub(super) fn examples(ledger: &Ledger) -> Vec<Example<'_>> {
+/// The candidates that have run, but for defaults whose values are not all known.
+pub(super) fn examples<'a>(space: &Space, ledger: &'a Ledger) -> Vec<Example<'a>> {
+    let is_known = |point: &Point| space.0.iter().zip(point).all(|(own, value)| value.is_some() || !own.applies(point));
     let all = ledger.candidates.iter().zip(standings(ledger));
     let all = all.map(|(candidate, standing)| Example { point: &candidate.point, standing });
-    all.filter(|example| !example.standing.is_nan()).collect()
+    all.filter(|example| !example.standing.is_nan() && is_known(example.point)).collect()
 }
 
 impl Forest {

@@ -15,7 +15,7 @@ const PROBES: usize = 500;
 /// not seen, so where the standings are only noise they are all near zero.
 pub fn importance(space: &Space, ledger: &Ledger, seed: u64) -> Vec<f64> {
     let random = &mut Random::new(seed);
-    let examples = examples(ledger);
+    let examples = examples(space, ledger);
     let mut moves = vec![0.0; space.0.len()];
     if examples.len() < 2 {
         return moves;

@@ -86,7 +86,8 @@ impl Ledger {
 
     /// A row for each block, with a value for each candidate.
     pub(super) fn table(&self, candidates: &[usize], blocks: &[usize]) -> Vec<Vec<f64>> {
-        let value = |candidate: usize, block| self.candidates[candidate].values.get(block).map_or(f64::INFINITY, |v| *v);
+        let value =
+            |candidate: usize, block| self.candidates[candidate].values.get(block).map_or(f64::INFINITY, |v| *v);
         blocks.iter().map(|block| candidates.iter().map(|&candidate| value(candidate, block)).collect()).collect()
     }
 

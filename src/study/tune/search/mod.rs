@@ -16,7 +16,7 @@ mod standing;
 mod tests;
 
 pub use importance::importance;
-pub use ledger::{Candidate, DEFAULTS, Judge, Ledger, Round};
+pub use ledger::{Candidate, DEFAULTS, Judge, Ledger};
 pub use plain::{grid, least_grid_budget, random};
 pub use race::FIRST_TEST;
 pub use racing::Racing;

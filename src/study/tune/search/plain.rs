@@ -1,7 +1,7 @@
 //! Random and grid search, which give every candidate the same blocks.
 
 use super::sampling::uniform;
-use super::{DEFAULTS, Domain, Judge, Ledger, Point, Range, Space};
+use super::{Domain, Judge, Ledger, Point, Range, Space};
 use crate::engine::Random;
 
 /// As many uniform draws as `budget` allows at `runs` each. A larger budget draws the same points first.
@@ -31,14 +31,13 @@ pub fn grid<J: Judge>(
     judge: &mut J,
 ) -> Result<(), J::Error> {
     let most = budget / runs;
-    let is_affordable = |points: &Vec<Point>| {
-        let new = points.iter().filter(|point| ledger.find(point).is_none()).count();
-        (ledger.candidates.len() + new) * runs <= budget
+    let affordable = |steps: usize| {
+        let new = |points: &Vec<Point>| points.iter().filter(|point| ledger.find(point).is_none()).count();
+        points(space, steps, most).filter(|points| ledger.candidates.len() + new(points) <= most)
     };
-    // Any grid of this many steps has more points than the budget allows, unless its ranges are exhausted.
-    let steps: Vec<usize> = (2..=most.max(2)).collect();
-    let fitting = steps.partition_point(|&steps| points(space, steps, most).is_some());
-    let finest = steps[..fitting].iter().rev().take(100).filter_map(|&steps| points(space, steps, most)).find(is_affordable);
+    let steps: Vec<usize> = (2..=most).collect();
+    let fitting = &steps[..steps.partition_point(|&steps| affordable(steps).is_some())];
+    let finest = fitting.last().and_then(|&steps| affordable(steps));
     finest.into_iter().flatten().for_each(|point| _ = ledger.enter(point));
     if space.0.iter().all(|parameter| matches!(parameter.domain, Domain::Choices(_))) {
         runs = runs.max(budget / ledger.candidates.len());
@@ -85,9 +84,12 @@ fn compare<J: Judge>(runs: usize, ledger: &mut Ledger, judge: &mut J) -> Result<
     let blocks: Vec<usize> = (0..runs).collect();
     // In batches, so that an interrupted search has a best so far.
     let mut done = 0;
-    let ended = entrants.chunks(32).try_for_each(|batch| ledger.complete(batch, &blocks, judge).map(|()| done += batch.len()));
+    let ended =
+        entrants.chunks(32).try_for_each(|batch| ledger.complete(batch, &blocks, judge).map(|()| done += batch.len()));
     entrants.truncate(done);
     ledger.sort(&mut entrants, &blocks);
-    ledger.close_round(done, runs, entrants.first().copied().unwrap_or(DEFAULTS));
+    if let Some(&leader) = entrants.first() {
+        ledger.close_round(done, runs, leader);
+    }
     ended
 }

@@ -68,7 +68,8 @@ impl<'a> Racing<'a> {
         if self.blocks == 0 {
             spread_out(self.space, count, &mut self.random).into_iter().for_each(|point| _ = ledger.enter(point));
         }
-        let forest = (self.blocks > 0 && count > 0).then(|| Forest::fit(self.space, &examples(ledger), &mut self.random));
+        let forest = (self.blocks > 0 && count > 0)
+            .then(|| Forest::fit(self.space, &examples(self.space, ledger), &mut self.random));
         let promise = |point: &Point| forest.as_ref().map_or(0.0, |forest| forest.predict(point));
         let parents: Vec<Point> = self.elites.iter().map(|&elite| ledger.candidates[elite].point.clone()).collect();
         let mut reach = Reach::at(ledger.spent as f64 / budget as f64);

@@ -1,0 +1,30 @@
+//! `darwinflow tune`.
+
+use std::path::PathBuf;
+
+use clap::Args;
+
+use super::flags::Shared;
+use crate::experiment::Error;
+use crate::files::Source;
+use crate::study::{Budget, Tuning};
+
+/// Search for good settings, test them against the defaults, and write results/NAME/best.toml
+#[derive(Args)]
+#[command(after_help = "Example: darwinflow tune configs/tune-hga.toml --budget 2000")]
+pub struct Tune {
+    /// An experiment file with a [tune] table
+    file: PathBuf,
+    /// How many runs the search may take in all [default: 1000]
+    #[arg(long, value_name = "RUNS")]
+    budget: Option<Budget>,
+    #[command(flatten)]
+    shared: Shared,
+}
+
+impl Tune {
+    pub fn execute(mut self) -> Result<(), Error> {
+        self.shared.running.set.extend(self.budget.map(|runs| format!("tune.budget={}", runs.0)));
+        self.shared.begin::<Tuning>(Source::read(&self.file)?, &self.file)
+    }
+}

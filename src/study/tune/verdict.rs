@@ -1,0 +1,148 @@
+//! Whether tuning paid, in figures and in plain words.
+
+use serde::Serialize;
+
+use super::report::Report;
+use super::settings::{ENOUGH_INSTANCES, Method};
+use crate::study::comparison::{LEVEL, mean};
+use crate::study::findings::Findings;
+use crate::units::{counted, significant};
+
+/// A parameter with a smaller share is not worth a mention.
+const NOTABLE: f64 = 0.05;
+
+#[derive(Clone, Copy, Serialize)]
+#[serde(rename_all = "snake_case")]
+enum Finding {
+    Better,
+    NoBetter,
+    Worse,
+}
+
+/// The winner against the defaults, in the last comparison.
+#[derive(Serialize)]
+pub struct Contest {
+    finding: Finding,
+    test: &'static str,
+    p: f64,
+    /// The chance that a tuned run beats a run of the defaults.
+    a12: f64,
+    /// The mean over the instances. NaN where one has no ratio.
+    improvement_percent: f64,
+    better: usize,
+    equal: usize,
+    worse: usize,
+}
+
+impl Contest {
+    /// `None` where the defaults won the search.
+    pub fn of(findings: &Findings) -> Option<Self> {
+        let pair = findings.comparison.pairs.first()?;
+        let (test, p, first_leads) = match findings.compared.len() {
+            1 => ("Mann-Whitney over seeds", pair.p, pair.ranks_favour_first),
+            ENOUGH_INSTANCES.. => ("Wilcoxon over instances", pair.p, pair.ranks_favour_first),
+            // No test over so few instances could ever show a difference.
+            _ => {
+                let least = pair.on_instances.iter().map(|&(p, _)| p).fold(1.0, f64::min);
+                let [wins, losses] = pair.significant_counts();
+                let p = if wins > 0 && losses > 0 { 1.0 } else { least };
+                ("Mann-Whitney on each instance, with Holm's correction", p, wins > 0)
+            }
+        };
+        let tuned_is_first = pair.first == 1;
+        let finding = match (p < LEVEL, first_leads == tuned_is_first) {
+            (false, _) => Finding::NoBetter,
+            (true, true) => Finding::Better,
+            (true, false) => Finding::Worse,
+        };
+        let [wins, equal, losses] = pair.counts;
+        let (better, worse, a12) =
+            if tuned_is_first { (wins, losses, pair.a12) } else { (losses, wins, 1.0 - pair.a12) };
+        let improvement = |&instance: &usize| {
+            let values = |own| findings.cell(instance, own).iter().filter_map(|run| findings.value(run));
+            match [0, 1].map(|own| mean(&values(own).collect::<Vec<_>>())) {
+                [defaults, tuned] if defaults == tuned => 0.0,
+                [defaults, tuned] if defaults > 0.0 => 100.0 * (1.0 - tuned / defaults),
+                _ => f64::NAN,
+            }
+        };
+        let improvement_percent = mean(&findings.compared.iter().map(improvement).collect::<Vec<_>>());
+        Some(Self { finding, test, p, a12, improvement_percent, better, equal, worse })
+    }
+
+    fn sentences(&self, measure: &str) -> [String; 2] {
+        let Self { test, p, a12, improvement_percent: percent, better, equal, worse, .. } = *self;
+        let finding = match self.finding {
+            Finding::Better => "The tuned settings beat the defaults",
+            Finding::NoBetter => "The tuned settings are no better than the defaults, as far as these runs show",
+            Finding::Worse => "The tuned settings are worse than the defaults, so keep those",
+        };
+        let mut details = match percent {
+            0.0 => format!("The mean {measure} is the same"),
+            ..0.0 => format!("The mean {measure} is {}% higher", significant(-percent, 3)),
+            0.0.. => format!("The mean {measure} is {}% lower", significant(percent, 3)),
+            _ => format!("The mean {measure} has no ratio"),
+        };
+        if better + equal + worse > 1 {
+            details += &format!(": better on {}, equal on {equal}, worse on {worse}", counted(better, "instance"));
+        }
+        [format!("{finding} (p = {}, {test}).", significant(p, 2)), format!("{details}; A12 = {a12:.2}.")]
+    }
+}
+
+impl Report<'_> {
+    pub fn verdict(&self, contest: Option<&Contest>, importance: &[f64]) -> Vec<String> {
+        let tuning = self.tuning;
+        let method =
+            if tuning.method == Method::Racing { "Racing".into() } else { format!("A {} search", tuning.method) };
+        let mut sentences = vec![format!(
+            "{method} tried {} in {} on {}.",
+            counted(self.tried(), "candidate"),
+            counted(self.ledger.spent, "run"),
+            counted(tuning.instances.len(), "instance"),
+        )];
+        sentences.extend(self.what_mattered(importance));
+        if self.design.configurations.len() == 1 {
+            sentences.push("None was better than the defaults.".into());
+        }
+        if let (Some(contest), Some(findings)) = (contest, &self.findings) {
+            sentences.push(self.scope(findings));
+            sentences.extend(contest.sentences(findings.measure()));
+        }
+        sentences
+            .extend(self.fault.iter().map(|fault| format!("The winner is untested: in the last comparison {fault}")));
+        let failed = self.failed().count();
+        if failed > 0 {
+            sentences.push(format!("{} failed or broke a limit, and ranked last.", counted(failed, "run")));
+        }
+        if self.interrupted {
+            sentences.push("The work was interrupted: this is the best so far, and it is untested.".into());
+        }
+        sentences
+    }
+
+    fn what_mattered(&self, importance: &[f64]) -> Option<String> {
+        let notable = self.by_importance(importance).into_iter().filter(|&index| importance[index] >= NOTABLE);
+        let name =
+            |index: usize| format!("{} ({:.0}%)", self.tuning.parameters.tuned[index].name, 100.0 * importance[index]);
+        let names: Vec<String> = notable.map(name).collect();
+        (self.tried() > 1).then(|| match names.is_empty() {
+            true => "No parameter is shown to matter.".into(),
+            false => format!("What mattered: {}.", names.join(", ")),
+        })
+    }
+
+    fn scope(&self, findings: &Findings) -> String {
+        let (count, seeds) = (self.design.instances.len(), counted(self.tuning.held_out_seeds, "fresh seed"));
+        let instances = match self.tuning.held_out {
+            Some(_) => counted(count, "held-out instance"),
+            None if count == 1 => "the instance that it was tuned on, since none is held out,".into(),
+            None => "the instances that it was tuned on, since they are too few to hold any out,".into(),
+        };
+        let budget = match &findings.judging.survey.equal_budget {
+            Some(budget) => format!("the budget is {budget}"),
+            None => "the budgets may not be equal: set only `evaluations` or only `time_limit` under [stop]".into(),
+        };
+        format!("The winner was tested on {instances} with {seeds}; {budget}.")
+    }
+}
