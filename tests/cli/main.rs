@@ -14,3 +14,4 @@ mod scheduling;
 mod storage;
 mod studies;
 mod support;
+mod tuning;
