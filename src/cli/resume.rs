@@ -8,7 +8,7 @@ use super::flags::{Running, Shared};
 use super::terminal;
 use crate::experiment::{Checkpoint, Error, Experiment, Kind, RESULT, ResultsFolder};
 use crate::files::{InputError, Source};
-use crate::study::{Campaign, Document, Study};
+use crate::study::{Campaign, Document, Study, Thesis};
 use crate::units::Count;
 
 /// Go on with a run, a study or a tuning, or extend a finished one
@@ -31,8 +31,9 @@ impl Resume {
         self.running.set.extend(self.seeds.map(|count| format!("seeds={}", count.0)));
         let shared = Shared::from(self.running);
         match checkpoint.kind {
+            Kind::Thesis => shared.resume::<Thesis>(folder, checkpoint),
             Kind::Run => shared.resume_run(folder, checkpoint),
-            Kind::Study | Kind::Tuning | Kind::Thesis => shared.resume::<Study>(folder, checkpoint),
+            Kind::Study | Kind::Tuning => shared.resume::<Study>(folder, checkpoint),
         }
     }
 }

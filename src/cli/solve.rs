@@ -12,7 +12,7 @@ use crate::experiment::{
 };
 use crate::files::{Source, limits};
 use crate::schedule::hga::Kernel;
-use crate::study::Reproduction;
+use crate::study::{Reproduction, Thesis};
 use crate::units::Count;
 use crate::workflow::formats;
 
@@ -95,6 +95,9 @@ impl Storage {
 
 impl Reproduce {
     pub fn execute(self) -> Result<(), Error> {
+        if self.name == Reproduction::HgaThesis {
+            return self.shared.begin::<Thesis>(self.name.source(), "hga-thesis.toml".as_ref());
+        }
         let (experiment, embedded) = self.name.load()?;
         self.shared.solve(experiment, embedded, true)
     }

@@ -96,6 +96,22 @@ impl Results {
         self
     }
 
+    /// What `add` puts on the page goes above all that is there.
+    pub fn in_front(&mut self, add: impl FnOnce(&mut Self)) {
+        let rest = std::mem::take(&mut self.sections);
+        add(self);
+        self.sections.extend(rest);
+    }
+
+    /// Adds keys to `result.json`.
+    pub fn extend_json<const N: usize>(&mut self, more: [(&str, serde_json::Value); N]) -> Result<(), Error> {
+        let mut object: serde_json::Map<_, _> =
+            serde_json::from_str(&self.json).map_err(|error| Error::Internal(error.to_string()))?;
+        object.extend(more.map(|(key, value)| (key.to_owned(), value)));
+        self.json = format!("{:#}\n", serde_json::Value::Object(object));
+        Ok(())
+    }
+
     /// Draws the figures and the page, and writes everything or nothing.
     pub fn save(&self, folder: &ResultsFolder) -> Result<(), Error> {
         let draw = |section: &Section| match section {

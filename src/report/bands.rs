@@ -66,7 +66,8 @@ impl Figure for Bands {
                 _ => plot.plotting_area().draw(&Polygon::new(outline, colour(index).mix(opacity)))?,
             }
         }
-        for (index, band) in self.bands.iter().enumerate() {
+        // The first matters most, so it goes on top.
+        for (index, band) in self.bands.iter().enumerate().rev() {
             let line = edge(band, 1);
             for &point in line.iter().filter(|_| band.points.len() <= MOST_DOTS || line.len() == 1) {
                 plot.plotting_area().draw(&Circle::new(point, 4, colour(index).filled()))?;

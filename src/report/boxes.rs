@@ -5,8 +5,9 @@ use plotters::prelude::*;
 use super::Figure;
 use super::axes::{Axis, Plot, frame, thinned};
 use super::figure::{Area, Drawn, Heading, INK, Swatch, colour};
-use super::series::{quantile, sorted};
+use super::series::sorted;
 use super::shapes::diamond;
+use crate::stats::quantile;
 
 const WIDTH: u32 = 900;
 /// Past this the rows get thinner, and only some are named.

@@ -1,4 +1,4 @@
-//! What figures of named samples share: a line for each index, and quantiles.
+//! What figures of named samples share: a line for each index, and their values in order.
 
 use plotters::element::DashedPathElement;
 use plotters::prelude::*;
@@ -31,14 +31,4 @@ pub fn sorted(values: impl Iterator<Item = f64>) -> Vec<f64> {
     let mut values: Vec<f64> = values.filter(|value| value.is_finite()).collect();
     values.sort_by(f64::total_cmp);
     values
-}
-
-/// Interpolated between neighbours, as R and NumPy do. NaN of no values.
-pub fn quantile(sorted: &[f64], share: f64) -> f64 {
-    let position = share * sorted.len().saturating_sub(1) as f64;
-    match (sorted.get(position.floor() as usize), sorted.get(position.ceil() as usize)) {
-        (Some(&below), Some(&above)) if below == above => below,
-        (Some(below), Some(above)) => below * (1.0 - position.fract()) + above * position.fract(),
-        _ => f64::NAN,
-    }
 }

@@ -35,7 +35,7 @@ impl Figure for Shares {
         let ends = across.range();
         let up = Axis::linear([0.0, 100.0].into_iter(), 0.03, 8);
         let plot = frame(&area, (across, &self.x_label), (up, &self.y_label))?;
-        for (index, (_, values)) in self.series.iter().enumerate().filter(|(_, (_, values))| !values.is_empty()) {
+        for (index, (_, values)) in self.series.iter().enumerate().rev().filter(|(_, (_, values))| !values.is_empty()) {
             draw_line(&plot, index, thinned(&plot, steps(values, ends.start, ends.end).into_iter()))?;
         }
         Ok(())

@@ -6,9 +6,10 @@ use plotters::prelude::*;
 use super::Figure;
 use super::axes::{Axis, frame};
 use super::figure::{Area, Drawn, Heading, INK, Swatch, colour};
-use super::series::{quantile, sorted};
+use super::series::sorted;
+use crate::stats::quantile;
 
-const PANEL: (u32, u32) = (400, 320);
+const PANEL: (u32, u32) = (400, 340);
 const MOST_BINS: usize = 8;
 /// More dots than this in a panel are sampled evenly. The trend still counts them all.
 const MOST_DOTS: usize = 2000;
@@ -40,11 +41,15 @@ impl Slice {
         self.points.iter().copied().filter(|(x, y)| x.is_finite() && y.is_finite())
     }
 
-    fn axis(&self) -> Axis {
+    fn axis(&self, width: u32) -> Axis {
         let values = self.finite_points().map(|(x, _)| x).chain(self.marks.iter().map(|&(_, x)| x));
         let axis = match &self.scale {
             Scale::Categories(names) => {
-                return Axis::named(names.iter().map(String::as_str), 44 / names.len().clamp(1, 8), 8);
+                return Axis::named(
+                    names.iter().map(String::as_str),
+                    (width as usize).saturating_sub(90) / 7 / names.len().clamp(1, 8),
+                    8,
+                );
             }
             Scale::Linear => Axis::linear(values.clone(), 0.05, 6),
             Scale::Log => Axis::log(values.clone(), 0.05, 6),
@@ -69,7 +74,7 @@ impl Slice {
 
     fn draw(&self, area: &Area, up: (Axis, &str), mark_names: &[&String]) -> Drawn {
         let heights = up.0.range();
-        let plot = frame(area, (self.axis(), &self.name), up)?;
+        let plot = frame(area, (self.axis(area.dim_in_pixel().0), &self.name), up)?;
         let (area, is_named) = (plot.plotting_area(), matches!(self.scale, Scale::Categories(_)));
         let dots = self.finite_points().step_by(self.points.len().div_ceil(MOST_DOTS).max(1));
         for (index, (x, y)) in dots.enumerate() {
@@ -133,7 +138,7 @@ impl Slices {
 
 impl Figure for Slices {
     fn size(&self) -> (u32, u32) {
-        (self.width(), self.heading().height + PANEL.1 * self.grid().0 as u32)
+        (self.width(), self.heading().height + (PANEL.1 * self.grid().0 as u32).max(440))
     }
 
     fn draw(&self, area: &Area) -> Drawn {

@@ -13,6 +13,7 @@ mod runner;
 mod scale;
 mod settings;
 mod tables;
+mod thesis;
 mod variant;
 mod verdict;
 
@@ -21,3 +22,4 @@ pub use document::Document;
 pub use reproduction::Reproduction;
 pub use runner::{Runner, Watcher};
 pub use settings::Study;
+pub use thesis::Thesis;

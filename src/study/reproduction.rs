@@ -12,22 +12,27 @@ choice! {
         AdfmsTable4 = "adfms-table4",
         /// Ten runs of route detection on EURExpress (Li et al. 2018, section 4.3)
         AdfmsRoute = "adfms-route",
+        /// HGA against its rivals, beside the claims of its thesis (Ahmad 2017, section 3.4)
+        HgaThesis = "hga-thesis",
     }
 }
 
 impl Reproduction {
-    /// The experiment, and the text of each input that it names.
-    pub fn load(self) -> Result<(Experiment, Embedded), InputError> {
-        let eurexpress = ("../datasets/eurexpress.toml", include_str!("../../datasets/eurexpress.toml"));
-        let (settings, inputs) = match self {
-            Self::AdfmsTable4 => (include_str!("../../configs/adfms-table4.toml"), [eurexpress]),
-            Self::AdfmsRoute => (include_str!("../../configs/adfms-route.toml"), [eurexpress]),
+    /// Its file in `configs/`.
+    pub fn source(self) -> Source {
+        let text = match self {
+            Self::AdfmsTable4 => include_str!("../../configs/adfms-table4.toml"),
+            Self::AdfmsRoute => include_str!("../../configs/adfms-route.toml"),
+            Self::HgaThesis => include_str!("../../configs/hga-thesis.toml"),
         };
-        let path = format!("configs/{self}.toml");
-        let experiment = Experiment::parse(&Source::new(&path, settings), path.as_ref())?;
-        Ok((
-            experiment,
-            inputs.into_iter().map(|(input, text)| (Path::new("configs").join(input), text.to_owned())).collect(),
-        ))
+        Source::new(format!("configs/{self}.toml"), text)
+    }
+
+    /// Of one that is no study: the experiment, and the text of each input that it names.
+    pub fn load(self) -> Result<(Experiment, Embedded), InputError> {
+        let source = self.source();
+        let input = Path::new("configs").join("../datasets/eurexpress.toml");
+        let embedded = vec![(input, include_str!("../../datasets/eurexpress.toml").to_owned())];
+        Ok((Experiment::parse(&source, source.name.as_ref())?, embedded))
     }
 }

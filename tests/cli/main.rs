@@ -12,3 +12,4 @@ mod routes;
 mod scheduling;
 mod storage;
 mod support;
+mod thesis;

@@ -3,7 +3,9 @@
 use clap::{Args, ValueEnum};
 use serde::{Deserialize, Serialize};
 
-use super::{Application, Costs, Kind, fast_fourier_transform, fork_join, gaussian_elimination, random_graph};
+use super::{
+    Application, Costs, Kind, fast_fourier_transform, fork_join, gaussian_elimination, matrix_size, random_graph,
+};
 use crate::engine::Random;
 use crate::files::{InputError, Warnings, limits};
 use crate::units::{Amount, Count, Positive, counted};
@@ -139,7 +141,7 @@ impl Recipe {
             return application.generate(tasks, costs, random);
         }
         let shape = match self.kind {
-            Kind::Gaussian => gaussian_elimination(((((8 * tasks + 9) as f64).sqrt() - 1.0) / 2.0).round() as usize),
+            Kind::Gaussian => gaussian_elimination(matrix_size(tasks)),
             Kind::Fft => {
                 let size = |stages: u32| ((2 + stages as usize) << stages) - 1;
                 let possible = (0..).take_while(|&stages| size(stages) as u64 <= limits::TASKS);
@@ -154,12 +156,12 @@ impl Recipe {
         shape.with_costs(costs, random)
     }
 
-    fn costs(&self, machines: Option<usize>) -> Costs {
+    pub fn costs(&self, machines: Option<usize>) -> Costs {
         let [ccr, heterogeneity] = [self.ccr, self.heterogeneity].map(|amount| amount.map_or(1.0, |amount| amount.0));
         Costs { ccr, heterogeneity, machines }
     }
 
-    fn tasks(&self) -> usize {
+    pub fn tasks(&self) -> usize {
         self.tasks.map_or(100, Count::size)
     }
 

@@ -2,6 +2,11 @@
 
 use super::Shape;
 
+/// The matrix whose elimination comes nearest to this many tasks.
+pub fn matrix_size(tasks: usize) -> usize {
+    ((((8 * tasks + 9) as f64).sqrt() - 1.0) / 2.0).round() as usize
+}
+
 /// Gaussian elimination of a matrix with `size` rows: (size² + size - 2) / 2 tasks.
 pub fn gaussian_elimination(size: usize) -> Shape {
     let mut shape = Shape::default();
