@@ -8,7 +8,7 @@ use super::flags::{Running, Shared};
 use super::terminal;
 use crate::experiment::{Checkpoint, Error, Experiment, Kind, RESULT, ResultsFolder};
 use crate::files::{InputError, Source};
-use crate::study::{Budget, Campaign, Document, Study, Tuning};
+use crate::study::{Budget, Campaign, Document, Study, Thesis, Tuning};
 use crate::units::Count;
 
 /// Go on with a run, a study or a tuning, or extend a finished one
@@ -35,9 +35,10 @@ impl Resume {
         self.running.set.extend(self.budget.map(|runs| format!("budget={}", runs.0)));
         let shared = Shared::from(self.running);
         match checkpoint.kind {
+            Kind::Thesis => shared.resume::<Thesis>(folder, checkpoint),
             Kind::Run => shared.resume_run(folder, checkpoint),
             Kind::Tuning => shared.resume_tuning(folder, checkpoint),
-            Kind::Study | Kind::Thesis => shared.resume::<Study>(folder, checkpoint),
+            Kind::Study => shared.resume::<Study>(folder, checkpoint),
         }
     }
 }

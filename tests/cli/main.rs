@@ -14,4 +14,5 @@ mod scheduling;
 mod storage;
 mod studies;
 mod support;
+mod thesis;
 mod tuning;
