@@ -33,7 +33,7 @@ impl Findings<'_> {
     pub fn add_tables(&self, results: &mut Results) {
         let unit = if self.compared.len() == 1 { "seeds" } else { "instances" };
         results.heading("Configurations").paragraph(&format!(
-            "The gap is {}. Low and high bound 95% intervals over the {unit}.",
+            "Gaps are in {}. Low and high bound 95% intervals over the {unit}.",
             self.scale.label(self.measure())
         ));
         results.table("summary", self.summary_table());
