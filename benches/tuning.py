@@ -10,12 +10,12 @@ import random
 import statistics
 import sys
 import tempfile
-import tomllib
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 import optuna
+import tomllib
 from measure import BINARY, ROOT, run
 from scipy.stats import mannwhitneyu
 

@@ -62,7 +62,8 @@ impl Document {
     }
 
     pub fn settings<T: DeserializeOwned>(&self) -> Result<T, InputError> {
-        self.own.clone().try_into().map_err(|error| {
+        // Saving moves tables behind plain values. Read in that order from the start, resumed work is the same work.
+        toml::from_str(&self.own.to_string()).map_err(|error| {
             let (problem, cure) = explain(error.message());
             self.source.error(problem, cure)
         })

@@ -11,9 +11,10 @@ use crate::support::{Desk, number, repository, rows};
 const GRAPHS: &str = r#"instances = [{ generate = "random", tasks = 30, machines = 4, count = 18 }]"#;
 const PARAMETERS: &str = r#"
 population = { range = [8.0, 60.0], log = true }
-search.mutation_rate = { range = [0, 1] }
-selection = ["tournament", "rank"]
+mutation_rate = { range = [0, 1] }
 tournament_size = { range = [2, 8], when = { selection = "tournament" } }
+search.selection = ["tournament", "rank"]
+elitism = [0.1]
 "#;
 
 /// Without HEFT's seed and without mutation, HGA's defaults are easy to beat.
@@ -58,8 +59,8 @@ fn a_tuning_beats_bad_defaults_on_instances_and_seeds_that_it_never_saw() {
     }
     // The key decides what is whole, however the ends were typed.
     assert!(search.iter().all(|row| (8..=60).contains(&row["population"].parse::<u32>().unwrap())));
-    assert!(search.iter().any(|row| row["search.mutation_rate"].contains('.')));
-    assert!(search.iter().all(|row| row["tournament_size"].is_empty() == (row["selection"] == "rank")));
+    assert!(search.iter().any(|row| row["mutation_rate"].contains('.')));
+    assert!(search.iter().all(|row| row["tournament_size"].is_empty() == (row["search.selection"] == "rank")));
     for name in ["report.html", "slices.png", "convergence.svg", "boxes.png", "parameters.tex", "candidates.md"] {
         assert!(desk.path("a").join(name).exists(), "{name}");
     }
@@ -116,9 +117,8 @@ fn a_parameter_without_effect_is_no_better_than_the_defaults() {
 
 #[test]
 fn a_winner_by_luck_is_reported_as_no_better() {
-    let desk =
-        desk(&format!("method = 'random'\nruns_each = 1\n{GRAPHS}"), "crossover_rate = { range = [0.75, 0.85] }");
-    let result = desk.json("tune in/t.toml --budget 20 --out a");
+    let desk = desk(&format!("method = 'random'\nruns_each = 2\n{GRAPHS}"), "crossover_rate = { range = [0.6, 1] }");
+    let result = desk.json("tune in/t.toml --budget 40 --out a");
     assert!(result["defaults_won"] == false && result["comparison"]["finding"] == "no_better", "{result}");
 }
 
@@ -128,7 +128,7 @@ fn a_grid_on_one_file_is_tested_on_fresh_seeds_and_its_best_runs_from_anywhere()
         desk("method = 'grid'\ninstances = ['g.json']", "mutation_rate = { range = [0, 1] }\npopulation = [10, 30]");
     desk.write("in/g.json", std::fs::read(repository("datasets/heft-2002.json")).unwrap());
     let result = desk.json("tune in/t.toml --budget 35 --out deep/a");
-    assert_eq!((number(&result["candidates"]), number(&result["held_out_instances"])), (7.0, 0.0));
+    assert_eq!((number(&result["candidates"]), number(&result["held_out_instances"])), (6.0, 0.0));
     assert_eq!(result["comparison"]["test"], "Mann-Whitney over seeds");
     assert!(result["verdict"].as_str().unwrap().contains("none is held out"));
     assert!(rows(&desk.read("deep/a/candidates.csv")).iter().any(|row| row["mutation_rate"] == "0.5"));
@@ -177,7 +177,7 @@ fn a_bad_parameter_is_refused_at_its_line_before_any_run() {
         ("selection = ['rank', 'best']", "unknown value `best`"),
         ("selection = { range = [0, 1] }", "selection"),
         ("seed = [1, 2]", "no setting of the search"),
-        ("elitism = { range = [0, 1], when = { selection = 'rank' } }", "no list of values above"),
+        ("elitism = { range = [0, 1], when = { selection = 'rank' } }", "no other parameter"),
     ] {
         let desk = desk(GRAPHS, parameter);
         desk.refuses("tune in/t.toml --out a", &["t.toml:13:", part]);

@@ -4,6 +4,7 @@ mod parameters;
 mod report;
 mod search;
 mod settings;
+mod stated;
 mod tables;
 mod trials;
 mod verdict;

@@ -1,26 +1,13 @@
 //! `[tune.parameters]`: keys of the experiment, and the values that each may take.
 
-use serde::Deserialize;
 use toml::{Table, Value};
 
-use super::search::{Condition, Domain, Parameter, Point, Range, Space};
-use crate::experiment::{Draft, Key};
-use crate::files::{InputError, Step, explain, limits};
+use super::search::{Condition, Domain, Parameter, Point, Space};
+use super::stated::{self, Entry, entries, is_same, number, placed, typed};
+use crate::experiment::{Draft, Key, flattened};
+use crate::files::InputError;
 use crate::study::Document;
 use crate::study::variant::{Variant, shown};
-
-const FORMS: &str = "write a list of values, or a table such as { range = [10, 400], log = true }";
-
-#[derive(Default, Deserialize)]
-#[serde(deny_unknown_fields)]
-struct Stated {
-    range: Option<Vec<Value>>,
-    values: Option<Vec<Value>>,
-    #[serde(default)]
-    log: bool,
-    #[serde(default)]
-    when: Table,
-}
 
 /// What the search knows only by its index.
 pub struct Tuned {
@@ -39,7 +26,15 @@ pub struct Parameters {
 impl Parameters {
     pub fn read(table: &Table, document: &Document) -> Result<Self, InputError> {
         let mut parameters = Self { tuned: Vec::new(), space: Space(Vec::new()) };
-        parameters.add_all(table, &[], document)?;
+        let mut waiting = entries(table, &[], document)?;
+        // A condition may name a later line. Where none is ready, adding the first one says what it lacks.
+        while !waiting.is_empty() {
+            let ready = waiting.iter().position(|entry| parameters.is_ready(entry.value, &document.base));
+            let Entry { names, key, value } = waiting.remove(ready.unwrap_or(0));
+            let name = names.join(".");
+            let added = parameters.add(key, &name, value, &document.base);
+            added.map_err(|error| placed(error.about(&name), &names, document))?;
+        }
         if parameters.tuned.is_empty() {
             let cure = "add a [tune.parameters] table with a line such as population = { range = [10, 400] }";
             return Err(document.at(&[], InputError::new("there is nothing to tune", cure)));
@@ -47,21 +42,11 @@ impl Parameters {
         Ok(parameters)
     }
 
-    fn add_all(&mut self, table: &Table, outer: &[&str], document: &Document) -> Result<(), InputError> {
-        for (name, value) in table {
-            let names = [outer, &[name]].concat();
-            let steps: Vec<Step> = ["parameters"].iter().chain(&names).copied().map(Step::Key).collect();
-            let (name, placed) = (names.join("."), |error| document.at(&steps, error));
-            let key = document.base.key(&name).map_err(placed)?;
-            match value {
-                // TOML reads `search.population` as a table in a table.
-                Value::Table(inner) if key.check(&Table::new().into()).is_ok() => {
-                    self.add_all(inner, &names, document)?
-                }
-                _ => self.add(key, &name, value, &document.base).map_err(|error| placed(error.about(&name)))?,
-            }
-        }
-        Ok(())
+    /// Whether every parameter that its `when` names is known by now.
+    fn is_ready(&self, stated: &Value, base: &Draft) -> bool {
+        let is_known = |key: Key| self.tuned.iter().any(|known| known.key == key);
+        let mut conditions = stated.get("when").and_then(Value::as_table).into_iter().flat_map(flattened);
+        conditions.all(|(names, _)| base.key(&names.join(".")).is_ok_and(is_known))
     }
 
     fn add(&mut self, key: Key, name: &str, value: &Value, base: &Draft) -> Result<(), InputError> {
@@ -71,21 +56,8 @@ impl Parameters {
         if self.tuned.iter().any(|known| known.key == key) {
             return Err(InputError::new(format!("{key} is a parameter already"), "keep one of the two"));
         }
-        let stated = match value {
-            Value::Array(values) => Stated { values: Some(values.clone()), ..Stated::default() },
-            Value::Table(table) => table.clone().try_into().map_err(|error| {
-                let (problem, cure) = explain(error.message());
-                InputError::new(problem, cure)
-            })?,
-            _ => return Err(InputError::new("one value leaves nothing to tune", FORMS)),
-        };
-        let (domain, values) = match (stated.range, stated.values) {
-            (Some(ends), None) => range(&key, &ends, stated.log)?,
-            (None, Some(values)) if !stated.log => (choices(&key, &values)?, values),
-            (None, Some(_)) => return Err(InputError::new("`log` is for a `range`", "drop it")),
-            _ => return Err(InputError::new("it needs either `range` or `values`", FORMS)),
-        };
-        let conditions = crate::experiment::flattened(&stated.when).into_iter();
+        let (domain, values, when) = stated::read(&key, value)?;
+        let conditions = flattened(&when).into_iter();
         let conditions = conditions.map(|(names, wanted)| self.condition(&names.join("."), wanted, base));
         self.space.0.push(Parameter { domain, conditions: conditions.collect::<Result<_, _>>()? });
         self.tuned.push(Tuned { key, name: name.to_owned(), values });
@@ -97,8 +69,11 @@ impl Parameters {
         let parameter = self.tuned.iter().position(|known| known.key == key);
         let Some(parameter) = parameter.filter(|&index| matches!(self.space.0[index].domain, Domain::Choices(_)))
         else {
-            let problem = format!("`when` names `{name}`, which is no list of values above it");
-            return Err(InputError::new(problem, format!("list the values of `{name}` on an earlier line")));
+            let problem = format!("`when` names `{name}`, which is no other parameter with a list of values");
+            return Err(InputError::new(
+                problem,
+                format!("list the values of `{name}`, with no `when` that leads back here"),
+            ));
         };
         let listed = &self.tuned[parameter].values;
         let choice = |value: &Value| {
@@ -144,48 +119,4 @@ impl Parameters {
                 .map(move |value| Variant { name: format!("{name}={}", shown(value)), settings: settings(value) })
         })
     }
-}
-
-fn range(key: &Key, ends: &[Value], log: bool) -> Result<(Domain, Vec<Value>), InputError> {
-    let finite = |end| number(end).filter(|end| end.is_finite());
-    let [Some(low), Some(high)] = ends.iter().map(finite).collect::<Vec<_>>()[..] else {
-        return Err(InputError::new("a range is two plain numbers", "write its ends, such as range = [10, 400]"));
-    };
-    if low >= high {
-        return Err(InputError::new("the range is empty", "write the lower end first, and a higher one after it"));
-    }
-    if log && low <= 0.0 {
-        return Err(InputError::new("a logarithmic range cannot reach 0", "start it above 0, or drop `log`"));
-    }
-    let fraction = if low.fract() == 0.0 { low + (high - low).min(0.5) } else { low };
-    let whole = key.check(&fraction.into()).is_err();
-    let ends = vec![typed(low, whole), typed(high, whole)];
-    ends.iter().try_for_each(|end| key.check(end))?;
-    Ok((Domain::Range(Range { low, high, whole, log }), ends))
-}
-
-fn choices(key: &Key, values: &[Value]) -> Result<Domain, InputError> {
-    limits::check(values.len(), limits::CONFIGURATIONS, "values", "use a range")?;
-    if values.is_empty() {
-        return Err(InputError::new("it has no values", FORMS));
-    }
-    for (index, value) in values.iter().enumerate() {
-        key.check(value)?;
-        if values[..index].iter().any(|earlier| is_same(earlier, value)) {
-            return Err(InputError::new(format!("{value} is listed twice"), "keep one"));
-        }
-    }
-    Ok(Domain::Choices(values.len()))
-}
-
-fn typed(number: f64, whole: bool) -> Value {
-    if whole && number.fract() == 0.0 && number.abs() < 1e18 { (number as i64).into() } else { number.into() }
-}
-
-pub fn number(value: &Value) -> Option<f64> {
-    value.as_float().or(value.as_integer().map(|whole| whole as f64))
-}
-
-fn is_same(a: &Value, b: &Value) -> bool {
-    a == b || number(a).is_some() && number(a) == number(b)
 }

@@ -2,9 +2,9 @@
 
 use toml::Value;
 
-use super::parameters::number;
 use super::report::Report;
 use super::search::DEFAULTS;
+use super::stated::number;
 use crate::report::{Cell, Table};
 use crate::study::journal::Record;
 use crate::study::variant::{Variant, shown};
@@ -22,7 +22,10 @@ impl Report<'_> {
                 (100.0 * importance[index]).round().into(),
             ]
         };
-        Table::new(&["parameter", "default", "tuned", "importance_percent"], (0..importance.len()).map(row))
+        Table::new(
+            &["parameter", "default", "tuned", "importance_percent"],
+            self.by_importance(importance).into_iter().map(row),
+        )
     }
 
     pub fn rounds_table(&self) -> Table {
