@@ -57,7 +57,7 @@ def gain(settings: Settings, blocks: list[tuple[Path, int]]) -> float:
 def ours(options: list[str], training: list[Path], budget: int, seed: int) -> Settings:
     # The last comparison is not what is measured, so it gets one graph.
     options = [*options, f"instances={json.dumps(list(map(str, training)))}", "held_out_seeds=1"]
-    options += ['held_out={ generate = "fft", machines = 2 }']
+    options += ['held_out={ generate = "random", machines = 2 }']
     flags = [f"--set=tune.{option}" for option in options]
     flags += [f"--budget={budget}", f"--seed={seed}", f"--evaluations={EVALUATIONS}", "--threads=1", "--json"]
     with tempfile.TemporaryDirectory() as out:

@@ -116,7 +116,7 @@ impl Tuning {
         if ledger.leader() != DEFAULTS {
             configurations.push(self.parameters.configuration("tuned", &ledger.candidates[ledger.leader()].point));
         }
-        let seeds = Seeds::Listed((1..=self.held_out_seeds as u64).collect());
+        let seeds = Seeds::Counted(self.held_out_seeds);
         Design { instances: self.compared_instances().to_vec(), configurations, seeds }
     }
 

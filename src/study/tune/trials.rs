@@ -12,6 +12,9 @@ use crate::study::journal::Record;
 use crate::study::runner::Job;
 use crate::study::variant::Variant;
 
+/// Leaves room below the largest seed that an experiment takes.
+const SEEDS: u64 = 1 << 52;
+
 /// One run of the search.
 pub struct Trial {
     pub candidate: usize,
@@ -39,8 +42,8 @@ impl<'a, 'b> Trials<'a, 'b> {
     pub fn new(tuning: &'a Tuning, runner: &'a mut Runner<'b>) -> Self {
         // The search draws from the seed itself.
         let mut random = Random::new(!tuning.seed);
-        // The last comparison's seeds count from 1, and never get this far.
-        let first_seed = limits::RUNS + 1 + random.below(1_000_000_000) as u64;
+        // The last comparison's seeds count up from the tuning's, and never get this far.
+        let first_seed = tuning.seed % SEEDS + limits::RUNS + random.below(1_000_000_000) as u64;
         Self { tuning, runner, random, dealt: Vec::new(), first_seed, done: Vec::new() }
     }
 

@@ -78,10 +78,10 @@ impl Contest {
             Finding::Worse => "The tuned settings are worse than the defaults, so keep those",
         };
         let mut details = match percent {
-            0.0 => format!("The mean {measure} is the same"),
-            ..0.0 => format!("The mean {measure} is {}% higher", significant(-percent, 3)),
-            0.0.. => format!("The mean {measure} is {}% lower", significant(percent, 3)),
-            _ => format!("The mean {measure} has no ratio"),
+            0.0 => format!("The mean of `{measure}` is the same"),
+            ..0.0 => format!("The mean of `{measure}` is {}% higher", significant(-percent, 3)),
+            0.0.. => format!("The mean of `{measure}` is {}% lower", significant(percent, 3)),
+            _ => format!("The mean of `{measure}` has no ratio"),
         };
         if better + equal + worse > 1 {
             details += &format!(": better on {}, equal on {equal}, worse on {worse}", counted(better, "instance"));
