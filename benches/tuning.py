@@ -100,7 +100,7 @@ def main() -> None:
 
     with tempfile.TemporaryDirectory() as folder:
         training = graphs(Path(folder) / "training", 1000, copies=2)
-        unseen = graphs(Path(folder) / "held-out", 2000, copies=5)
+        unseen = graphs(Path(folder) / "held-out", 2000, copies=20)
         held_out = [(graph, seed) for seed, graph in enumerate(unseen, 1)]
         print(f"The thesis's settings are {gain(THESIS, held_out):.2f}% below HEFT on {len(held_out)} graphs.\n")
         print("| tuner | below HEFT, mean | standard error | worst | p against racing |")
