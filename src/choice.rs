@@ -15,6 +15,16 @@ macro_rules! choice {
             }
         }
 
+        impl schemars::JsonSchema for $type {
+            fn schema_name() -> std::borrow::Cow<'static, str> {
+                concat!(module_path!(), "::", stringify!($type)).into()
+            }
+
+            fn json_schema(generator: &mut schemars::SchemaGenerator) -> schemars::Schema {
+                $crate::choice::schema::<Self>(generator)
+            }
+        }
+
         impl<'de> serde::Deserialize<'de> for $type {
             fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
                 let text = String::deserialize(deserializer)?;
@@ -26,3 +36,17 @@ macro_rules! choice {
 }
 
 pub(crate) use choice;
+
+/// Lists the names, and gives their help where Taplo looks for it.
+pub fn schema<T: clap::ValueEnum>(_: &mut schemars::SchemaGenerator) -> schemars::Schema {
+    let (mut names, mut helps) = (Vec::new(), Vec::new());
+    for value in T::value_variants().iter().filter_map(T::to_possible_value) {
+        names.extend(value.get_name_and_aliases().map(str::to_owned));
+        helps.resize(names.len(), value.get_help().map(ToString::to_string));
+    }
+    let mut schema = schemars::json_schema!({ "type": "string", "enum": names });
+    if helps.iter().any(Option::is_some) {
+        schema.insert("x-taplo".into(), serde_json::json!({ "docs": { "enumValues": helps } }));
+    }
+    schema
+}

@@ -3,10 +3,12 @@
 mod convert;
 mod flags;
 mod generate;
+mod init;
 mod inspect;
 mod plot;
 mod resume;
 mod route;
+mod schema;
 mod solve;
 mod study;
 mod terminal;
@@ -37,6 +39,7 @@ struct Arguments {
 
 #[derive(Subcommand)]
 enum Command {
+    Init(init::Init),
     Run(solve::Run),
     Schedule(solve::Schedule),
     Storage(solve::Storage),
@@ -49,6 +52,7 @@ enum Command {
     Convert(convert::Convert),
     Generate(generate::Generate),
     Verify(verify::Verify),
+    Schema(schema::Schema),
 }
 
 /// Shows the warnings of `work` even if it fails, since a skipped column may be why.
@@ -62,6 +66,7 @@ fn showing_warnings<T>(work: impl FnOnce(&mut Warnings) -> T) -> T {
 /// The whole program.
 pub fn run_command_line() -> ExitCode {
     let outcome = match Arguments::parse().command {
+        Command::Init(command) => command.execute(),
         Command::Run(command) => command.execute(),
         Command::Schedule(command) => command.execute(),
         Command::Storage(command) => command.execute(),
@@ -73,6 +78,7 @@ pub fn run_command_line() -> ExitCode {
         Command::Inspect(command) => command.execute(),
         Command::Convert(command) => command.execute(),
         Command::Generate(command) => command.execute(),
+        Command::Schema(command) => command.execute(),
         Command::Verify(command) => match command.execute() {
             Ok(verify::Verdict::Invalid) => return ExitCode::from(FAILED),
             outcome => outcome.map(drop),

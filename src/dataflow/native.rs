@@ -31,21 +31,27 @@ struct NetFile<'a> {
 }
 
 /// Prices as a net or an experiment states them.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize, serde::Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize, serde::Serialize, schemars::JsonSchema)]
 #[serde(deny_unknown_fields, expecting = "a table of prices")]
 pub struct StatedPrices {
+    /// The price of an hour of computing.
     pub compute_per_hour: Option<Amount>,
+    /// The price of keeping a GB for a month.
     pub storage_per_gb_month: Option<Amount>,
 }
 
 /// A tier as a net or an experiment states it.
-#[derive(Clone, Debug, PartialEq, Deserialize, serde::Serialize)]
+#[derive(Clone, Debug, PartialEq, Deserialize, serde::Serialize, schemars::JsonSchema)]
 #[serde(deny_unknown_fields, expecting = "a tier with a `name` and a `storage_per_gb_month`")]
 pub struct StatedTier {
+    /// What the results call this tier.
     name: String,
+    /// The price of keeping a GB in it for a month.
     storage_per_gb_month: Amount,
+    /// The price of reading a GB from it [default: 0]
     #[serde(default)]
     retrieval_per_gb: Amount,
+    /// How long a read waits. A bare number is in hours [default: 0]
     #[serde(default)]
     retrieval_hours: Hours,
 }

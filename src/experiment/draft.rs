@@ -10,7 +10,7 @@ use super::settings::{PROBLEMS, not_one_problem};
 use crate::files::{InputError, explain, nearest};
 
 /// Keys of `[schedule]` that exclude each other, so that setting one means dropping the other.
-const RIVALS: [[&str; 2]; 3] = [["machines", "platform"], ["workflow", "generate"], ["algorithm", "command"]];
+pub const RIVALS: [[&str; 2]; 3] = [["machines", "platform"], ["workflow", "generate"], ["algorithm", "command"]];
 
 /// A key with the tables in front of it.
 #[derive(Clone, Debug, PartialEq, Eq)]

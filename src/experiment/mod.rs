@@ -20,14 +20,14 @@ mod storage;
 
 pub use checkpoint::{Checkpoint, Kind};
 pub use checkpoints::{Checkpoints, Interval};
-pub use draft::{Draft, Key, flattened, split_assignment};
+pub use draft::{Draft, Key, RIVALS, flattened, split_assignment};
 pub use folder::{RESULT, ResultsFolder};
 pub use outcome::{Error, Outcome, Scored, labelled, to_json};
 pub use results::{Results, figure_files};
 pub use route::{RouteObjective, RouteSettings};
 pub use schedule::{Algorithm, ScheduleSettings};
 pub use session::{Embedded, Monitor, Progress, Session};
-pub use settings::{Experiment, folder_named, redirected};
+pub use settings::{Experiment, PROBLEMS, folder_named, redirected};
 pub use storage::StorageSettings;
 
 /// Solves the experiment's problem on the current rayon pool.

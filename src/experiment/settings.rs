@@ -12,25 +12,34 @@ use crate::files::{FormatVersion, InputError, Source, limits};
 use crate::units::Count;
 
 /// Each problem's table, and the key in it that names the main input.
-pub(super) const PROBLEMS: [(&str, &str); 4] =
+pub const PROBLEMS: [(&str, &str); 4] =
     [("schedule", "workflow"), ("storage", "dataflow"), ("cost_table", "dataflow"), ("route", "dataflow")];
 
 /// One problem, and how to search it. A setting that is `None` takes the algorithm's default.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(deny_unknown_fields, expecting = "an experiment")]
 pub struct Experiment {
+    /// The version of this file's format. It may be left out.
     #[serde(default)]
     pub format_version: FormatVersion,
-    /// Names the results folder.
+    /// Names the folder under results/ [default: the file's name]
     pub name: Option<String>,
+    /// The seed of every random choice [default: 1]
     pub seed: Option<Count<0>>,
+    /// Changes the speed, never the result [default: one for each core]
     pub threads: Option<Count<1, { limits::THREADS }>>,
+    /// Schedule a workflow on machines, for the least makespan.
     pub schedule: Option<ScheduleSettings>,
+    /// Choose which datasets to keep, and which to make again when they are needed.
     pub storage: Option<StorageSettings>,
+    /// Tabulate what repeated executions cost under each storage policy.
     pub cost_table: Option<CostTableSettings>,
+    /// Choose a data flow's steps, settings and kept datasets together, or detect its wiring.
     pub route: Option<RouteSettings>,
+    /// How the population evolves. Each algorithm has its own defaults.
     #[serde(default, skip_serializing_if = "is_default")]
     pub search: SearchSettings,
+    /// When a search ends. The first rule that holds wins.
     #[serde(default, skip_serializing_if = "is_default")]
     pub stop: StopSettings,
 }

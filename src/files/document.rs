@@ -9,8 +9,8 @@ use toml::de::{DeTable, DeValue};
 use super::{InputError, Source, nearest};
 
 /// The version of a stored file's format. A hand-written file may leave it out.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-pub struct FormatVersion(u64);
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, schemars::JsonSchema)]
+pub struct FormatVersion(#[schemars(range(min = 1, max = 1))] u64);
 
 impl Default for FormatVersion {
     fn default() -> Self {

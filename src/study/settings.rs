@@ -8,24 +8,35 @@ use super::findings::{Findings, Judging};
 use super::instances::Instances;
 use super::scale::Normalization;
 use super::variant::{Variant, crossed, name_apart, shown};
-use super::{Campaign, Document, Runner};
+use super::{Campaign, Document, Runner, schema};
 use crate::experiment::{Error, Kind, Results, ResultsFolder, flattened};
 use crate::files::{InputError, Step, explain, limits};
 use crate::units::{Amount, Count};
 
 const USUAL_SEEDS: usize = 10;
 
-#[derive(Deserialize)]
+#[derive(Deserialize, schemars::JsonSchema)]
 #[serde(deny_unknown_fields, expecting = "a table of instances, configurations and seeds")]
 pub struct StudySettings {
+    /// Paths, globs, or tables of keys in which a list holds alternatives [default: the experiment's own input]
+    #[schemars(default, schema_with = "schema::instances")]
     instances: Option<Value>,
+    /// What is compared: each a `name` and any keys of the experiment. A list makes one of each value.
     #[serde(default, alias = "configurations")]
+    #[schemars(schema_with = "schema::configurations")]
     configuration: Vec<Table>,
+    /// Keys of the experiment, each with a list of values. Every configuration runs with every combination.
     #[serde(default)]
+    #[schemars(schema_with = "schema::grid")]
     grid: Table,
+    /// How many runs of each configuration on each instance, or a list of their seeds [default: 10]
+    #[schemars(default, schema_with = "schema::seeds")]
     seeds: Option<Value>,
+    /// What is compared: a measure of the problem, `evaluations` or `seconds` [default: the objective]
     measure: Option<String>,
+    /// How the values of different instances are put on one scale.
     normalize: Option<Normalization>,
+    /// The gap to an instance's best run, in percent, at which a run has reached the target.
     target_gap: Option<Amount>,
 }
 

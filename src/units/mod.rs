@@ -3,15 +3,20 @@
 mod parse;
 mod show;
 
+use std::borrow::Cow;
 use std::fmt;
 use std::str::FromStr;
 
+use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Deserializer, Serialize, de};
 
 pub use show::{counted, significant};
 
 /// No input may exceed this, and no divisor lie below its inverse, so sums and quotients of inputs stay finite.
 pub const LARGEST: f64 = 1e18;
+
+/// How the text of a quantity begins. A schema can check neither its unit nor its range.
+const NUMBER_FIRST: &str = r"^\s*\+?\.?[0-9]";
 
 /// Declares a number within a range, read from a number or from text with a unit.
 macro_rules! quantity {
@@ -36,6 +41,17 @@ macro_rules! quantity {
             fn from_str(text: &str) -> Result<Self, String> {
                 let value = text.trim().parse().or_else(|_| $parse(text.trim()));
                 value.map_err(|cause| format!("`{text}` {cause}; write {}", $expected))?.try_into()
+            }
+        }
+
+        impl JsonSchema for $type {
+            fn schema_name() -> Cow<'static, str> {
+                stringify!($type).into()
+            }
+
+            fn json_schema(_: &mut SchemaGenerator) -> Schema {
+                let (least, most) = $range.into_inner();
+                number_or_text(least, most)
             }
         }
 
@@ -114,6 +130,23 @@ impl<'de, const LEAST: u64, const MOST: u64> Deserialize<'de> for Count<LEAST, M
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         deserializer.deserialize_any(NumberOrText("a whole number", std::marker::PhantomData))
     }
+}
+
+impl<const LEAST: u64, const MOST: u64> JsonSchema for Count<LEAST, MOST> {
+    fn schema_name() -> Cow<'static, str> {
+        format!("Count from {LEAST} to {MOST}").into()
+    }
+
+    fn json_schema(_: &mut SchemaGenerator) -> Schema {
+        // The type `integer` would refuse `1e6`.
+        let mut schema = number_or_text(LEAST, MOST);
+        schema.insert("multipleOf".into(), 1.into());
+        schema
+    }
+}
+
+fn number_or_text<T: Serialize>(least: T, most: T) -> Schema {
+    json_schema!({ "type": ["number", "string"], "minimum": least, "maximum": most, "pattern": NUMBER_FIRST })
 }
 
 struct NumberOrText<T>(&'static str, std::marker::PhantomData<T>);

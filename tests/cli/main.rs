@@ -11,6 +11,7 @@ mod reference;
 mod resuming;
 mod routes;
 mod scheduling;
+mod starting;
 mod storage;
 mod studies;
 mod support;

@@ -4,7 +4,7 @@ use std::process::Command;
 
 use serde_json::Value;
 
-use crate::support::{Desk, repository, rows};
+use crate::support::{Desk, installed, repository, rows};
 
 const COUNTS: [&str; 5] = ["places", "transitions", "arcs", "tokens", "arc_weight_sum"];
 
@@ -40,14 +40,6 @@ rule finish:
     output: "final.txt"
     shell: "cat {input[0]} {input[1]} {input[2]} {input[3]} {input.parts}/one > {output}"
 "#;
-
-#[track_caller]
-fn installed(desk: &Desk, program: &str, arguments: &[&str]) -> String {
-    let mut command = Command::new(repository("target/pipelines/bin").join(program));
-    let output = command.args(arguments).current_dir(desk.path("")).output().expect(".ci/run installs it");
-    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
-    String::from_utf8(output.stdout).unwrap()
-}
 
 /// A finished run, after which one output got a hard link and one raw input was lost.
 fn snakemake_run() -> Desk {

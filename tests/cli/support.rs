@@ -108,6 +108,15 @@ impl Desk {
     }
 }
 
+/// Standard output of a program that `.ci/run` installs.
+#[track_caller]
+pub fn installed(desk: &Desk, program: &str, arguments: &[&str]) -> String {
+    let mut command = Command::new(repository("target/pipelines/bin").join(program));
+    let output = command.args(arguments).current_dir(desk.path("")).output().expect(".ci/run installs it");
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    String::from_utf8(output.stdout).unwrap()
+}
+
 /// Ctrl-C.
 #[cfg(unix)]
 pub fn interrupt(child: &Child) {

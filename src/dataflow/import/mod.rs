@@ -39,7 +39,7 @@ pub struct Pipeline {
 }
 
 // A doc comment here would replace the help text of the commands that flatten it.
-#[derive(Clone, Debug, Default, PartialEq, clap::Args, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, clap::Args, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(deny_unknown_fields, expecting = "a table of options for reading the pipeline")]
 #[group(id = "importing")]
 pub struct Options {

@@ -38,22 +38,26 @@ choice! {
     }
 }
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(deny_unknown_fields, expecting = "a table with a `dataflow`")]
 pub struct RouteSettings {
+    /// The data flow's file, relative to this one.
     pub dataflow: PathBuf,
+    /// What to find [default: cost where the file has alternatives or settings, else detect]
     pub objective: Option<RouteObjective>,
-    /// These replace the data flow's own.
+    /// The datasets that a route must deliver, in place of the data flow's own list.
     pub wanted: Option<Vec<String>>,
-    /// For one execution of the route.
+    /// The longest that one execution of the route may take. A bare number is in hours.
     pub deadline: Option<Hours>,
+    /// The chance of a mutation for each constant, under `cost` and `time` [default: 0.1]
     pub constant_mutation_rate: Option<Rate>,
-    /// Detections, with seeds that count up from the experiment's.
+    /// How many detections, with seeds that count up from the experiment's [default: 1]
     pub runs: Option<Count<1, 1000>>,
+    /// The order of the steps in detection [default: given]
     pub order: Option<StepOrder>,
-    /// The share of children in which a fragment moves, where the order evolves.
+    /// The share of children in which a fragment moves, where the order evolves [default: 0.2]
     pub move_rate: Option<Rate>,
-    /// These override the data flow's own.
+    /// Prices that override the data flow's own.
     #[serde(default, skip_serializing_if = "is_default")]
     pub prices: StatedPrices,
 }

@@ -62,15 +62,23 @@ impl Algorithm {
 }
 
 table_with_defaults!(HgaSettings, "schedule.hga", {
+    /// Start from HEFT's schedule, so that the result is never worse [default: true]
     heft_seed: bool,
+    /// Move tasks off the machine that ends last [default: true]
     load_balancing: bool,
+    /// The task order that all individuals share [default: heft-start with the seed, else upward-rank]
     order: TaskOrder,
 });
 
 table_with_defaults!(MemeticSettings, "schedule.memetic", {
+    /// How many children anneal at once [default: 4; under a time limit one for each thread]
     children: Count<1, { limits::THREADS }>,
+    /// Start from the list heuristics' schedules [default: true]
     heuristic_seeds: bool,
+    /// Improve each child by simulated annealing [default: true]
     annealing: bool,
+    /// Judge moves by a smoothed maximum over all paths [default: true]
     smoothing: bool,
+    /// Give the tasks on the critical path more tries [default: true]
     critical_focus: bool,
 });

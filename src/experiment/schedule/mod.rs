@@ -26,25 +26,34 @@ use crate::units::{Count, Seconds};
 use crate::workflow::generate::Recipe;
 use crate::workflow::{Platform, Schedule, Workflow, formats};
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(deny_unknown_fields, expecting = "a table with a `workflow`")]
 pub struct ScheduleSettings {
+    /// The workflow's file, relative to this one.
     pub workflow: Option<PathBuf>,
+    /// A recipe for a generated workflow, in place of `workflow`.
     pub generate: Option<Recipe>,
+    /// A file that describes the machines and their links, in place of `machines`.
     pub platform: Option<PathBuf>,
+    /// A number of identical machines.
     pub machines: Option<Count<1, { limits::MACHINES }>>,
+    /// The scheduler [default: memetic]
     pub algorithm: Option<Algorithm>,
-    /// A scheduler of the user's own: the program, then its arguments.
+    /// A scheduler of your own, in place of `algorithm`: the program, then its arguments.
     pub command: Option<Vec<String>>,
-    /// Where the command runs.
+    /// Where the command runs [default: this file's folder]
     pub directory: Option<PathBuf>,
-    /// When the command is ended.
+    /// When the command is ended [default: twice `time_limit` plus 10 s, or else 10 min]
     pub timeout: Option<Seconds>,
+    /// The evaluator of HGA and PEGA. Both give the same results [default: auto]
     pub kernel: Option<Kernel>,
+    /// What the workflow's file cannot say for itself.
     #[serde(default, skip_serializing_if = "is_default")]
     pub reading: formats::Options,
+    /// The parts of HGA.
     #[serde(default, skip_serializing_if = "is_default")]
     pub hga: HgaSettings,
+    /// The parts of the memetic search.
     #[serde(default, skip_serializing_if = "is_default")]
     pub memetic: MemeticSettings,
 }

@@ -33,11 +33,11 @@ choice! {
 
 /// Declares a table of optional keys, which an algorithm completes with its defaults.
 macro_rules! table_with_defaults {
-    ($type:ident, $table:literal, { $($key:ident: $value:ty,)+ }) => {
-        #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+    ($type:ident, $table:literal, { $($(#[doc = $about:literal])+ $key:ident: $value:ty,)+ }) => {
+        #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
         #[serde(deny_unknown_fields, expecting = "a table of settings")]
         pub struct $type {
-            $(pub $key: Option<$value>,)+
+            $($(#[doc = $about])+ pub $key: Option<$value>,)+
         }
 
         impl $type {
@@ -58,22 +58,36 @@ macro_rules! table_with_defaults {
 pub(in crate::experiment) use table_with_defaults;
 
 table_with_defaults!(SearchSettings, "search", {
+    /// The number of individuals.
     population: Count<2, { limits::POPULATION }>,
+    /// How parents are chosen.
     selection: SelectionName,
+    /// The entrants in a tournament.
     tournament_size: Count<1, 1000>,
+    /// How two parents' genes are mixed.
     crossover: CrossoverName,
+    /// The share of pairs that are crossed.
     crossover_rate: Rate,
+    /// The chance of a mutation for each gene; in the schedulers but PEGA, for each individual.
     mutation_rate: Rate,
+    /// `elitism`: offspring replace all but the elite. `fittest`: the best of parents and offspring stay.
     survival: SurvivalName,
+    /// The elite's share of the population; at least one individual unless it is 0.
     elitism: Rate,
+    /// The most evaluations spent on improving one child; 0 turns it off.
     local_search: Count<0>,
 });
 
 table_with_defaults!(StopSettings, "stop", {
+    /// Stop after this many generations beyond the first population.
     generations: Count<0>,
+    /// Stop at exactly this many evaluations.
     evaluations: Count<1>,
+    /// Stop when another generation would pass this time, such as 90 or "5 min".
     time_limit: Seconds,
+    /// Stop once the best is at most this.
     target: Amount,
+    /// Stop after this many generations without improvement.
     stall: Count<1>,
 });
 

@@ -13,12 +13,12 @@ use crate::files::InputError;
 use crate::units::{Amount, Bytes, Count, Seconds};
 
 // A doc comment here would replace the command's help text.
-#[derive(Clone, Debug, Default, clap::Args, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, clap::Args, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(deny_unknown_fields, expecting = "a table with a `dataflow`")]
 pub struct StorageSettings {
     /// A data flow, a workflow with files, a Snakemake folder, a Nextflow trace, dvc.lock or PNML
     pub dataflow: PathBuf,
-    /// [default: ga]
+    /// How the plan is found [default: ga]
     #[arg(long, value_name = "NAME", ignore_case = true)]
     pub method: Option<Method>,
     /// How often a dataset is used, where it states no rate. An imported pipeline's final outputs are then not pinned
@@ -42,6 +42,7 @@ pub struct StorageSettings {
     pub months: Option<Count<1, 1200>>,
     /// Show where the plan changes with storage_per_gb_month, compute_per_hour or uses
     #[arg(long, value_name = "KEY[=LOW..HIGH]")]
+    #[schemars(with = "Option<String>")]
     pub sweep: Option<Sweep>,
     /// Order the steps for the least peak disk use, instead of planning storage
     #[arg(long, num_args = 0, default_missing_value = "true")]
@@ -49,15 +50,16 @@ pub struct StorageSettings {
     /// With --peak: how many steps run at once [default: 1]
     #[arg(long, value_name = "N")]
     pub jobs: Option<Count<1, 1_000_000>>,
-    /// These override the data flow's own.
+    /// Prices that override the data flow's own.
     #[arg(skip)]
     #[serde(default, skip_serializing_if = "is_default")]
     pub prices: StatedPrices,
-    /// These replace the data flow's own.
+    /// Classes of storage, such as an archive, which replace the data flow's own.
     #[arg(skip)]
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub tier: Vec<StatedTier>,
     #[command(flatten)]
+    #[schemars(description = "What an imported pipeline cannot say for itself.")]
     #[serde(default, skip_serializing_if = "is_default")]
     pub reading: import::Options,
 }

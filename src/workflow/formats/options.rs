@@ -17,7 +17,7 @@ choice! {
 }
 
 // A doc comment here would replace the help text of the commands that flatten it.
-#[derive(Clone, Debug, Default, PartialEq, clap::Args, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, clap::Args, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(deny_unknown_fields, expecting = "a table of options for reading the workflow")]
 #[group(id = "reading")]
 pub struct Options {

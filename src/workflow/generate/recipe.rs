@@ -11,20 +11,25 @@ use crate::workflow::Workflow;
 
 /// Beyond this, an edge's time could pass the largest that is read back.
 const LARGEST_CCR: f64 = 1e12;
+const MOST_HETEROGENEITY: f64 = 2.0;
 
-#[derive(Clone, Debug, Args, Serialize, Deserialize)]
+#[derive(Clone, Debug, Args, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(deny_unknown_fields, expecting = "a table with a `kind`, such as { kind = \"random\", tasks = 100 }")]
 pub struct Recipe {
+    /// The family of workflows
     #[arg(ignore_case = true)]
+    #[schemars(schema_with = "crate::choice::schema::<Kind>")]
     pub kind: Kind,
     /// How many tasks. gaussian and fft take the nearest size that they have [default: 100]
     #[arg(long, value_name = "N")]
     pub tasks: Option<Count<1, { limits::TASKS }>>,
     /// For random, gaussian, fft and fork-join: the mean edge time over the mean task time [default: 1]
     #[arg(long, value_name = "X")]
+    #[schemars(range(max = LARGEST_CCR))]
     pub ccr: Option<Amount>,
     /// With a number of machines: how widely a task's times spread around their mean, from 0 to 2 [default: 1]
     #[arg(long, value_name = "X", requires = "machines")]
+    #[schemars(range(max = MOST_HETEROGENEITY))]
     pub heterogeneity: Option<Amount>,
     /// For random: below 1 it is long and thin, above 1 short and wide [default: 1]
     #[arg(long, value_name = "X")]
@@ -106,7 +111,7 @@ impl Recipe {
 
     /// Refuses before any work what cannot be made, or could not be read back.
     fn check(&self, machines: Option<usize>, spelling: Spelling) -> Result<(), InputError> {
-        if self.costs(machines).heterogeneity > 2.0 {
+        if self.costs(machines).heterogeneity > MOST_HETEROGENEITY {
             return Err(InputError::new("a heterogeneity above 2 gives negative times", "choose one from 0 to 2"));
         }
         if self.ccr.is_some_and(|ccr| ccr.0 > LARGEST_CCR) {

@@ -1,0 +1,135 @@
+//! `darwinflow init`.
+
+use std::path::{Path, PathBuf, is_separator};
+
+use clap::Args;
+
+use super::terminal::{note, print};
+use crate::choice::choice;
+use crate::experiment::Error;
+use crate::files::{InputError, printable, write_files};
+use crate::study::schema_text;
+
+const SCHEMA: &str = "experiment.schema.json";
+const EUREXPRESS: Net = Net { name: "eurexpress.toml", text: include_str!("../../datasets/eurexpress.toml") };
+const VARIANT_CALLING: Net =
+    Net { name: "variant-calling.toml", text: include_str!("../../datasets/variant-calling.toml") };
+
+choice! {
+    Template {
+        /// Schedule a workflow on machines
+        Schedule = "schedule",
+        /// Choose which datasets to keep
+        Storage = "storage",
+        /// Choose a data flow's steps, settings and kept datasets together
+        Route = "route",
+        /// Tabulate the cost of repeated executions
+        CostTable = "cost-table",
+        /// Compare configurations over instances and seeds
+        Study = "study",
+        /// Find a search's best parameters
+        Tune = "tune",
+    }
+}
+
+/// An example data flow, which a template reads.
+struct Net {
+    name: &'static str,
+    text: &'static str,
+}
+
+/// Write a commented experiment file that runs as it is
+#[derive(Args)]
+#[command(after_help = "Example: darwinflow init schedule && darwinflow run schedule.toml")]
+pub struct Init {
+    #[arg(ignore_case = true)]
+    kind: Template,
+    /// The file to write, with the schema and any example data flow beside it; - only prints it [default: KIND.toml]
+    #[arg(long, value_name = "FILE")]
+    out: Option<PathBuf>,
+    /// Replace files that are in the way
+    #[arg(long)]
+    force: bool,
+}
+
+impl Template {
+    /// The text, the command that runs it, and its input.
+    fn parts(self) -> (&'static str, &'static str, Option<Net>) {
+        match self {
+            Self::Schedule => (include_str!("../../templates/schedule.toml"), "run", None),
+            Self::Storage => (include_str!("../../templates/storage.toml"), "run", Some(EUREXPRESS)),
+            Self::Route => (include_str!("../../templates/route.toml"), "run", Some(VARIANT_CALLING)),
+            Self::CostTable => (include_str!("../../templates/cost-table.toml"), "run", Some(EUREXPRESS)),
+            Self::Study => (include_str!("../../templates/study.toml"), "study", None),
+            Self::Tune => (include_str!("../../templates/tune.toml"), "tune", None),
+        }
+    }
+}
+
+impl Init {
+    pub fn execute(self) -> Result<(), Error> {
+        let (template, command, net) = self.kind.parts();
+        let path = self.out.clone().unwrap_or_else(|| format!("{}.toml", self.kind).into());
+        if path.as_os_str() == "-" {
+            if let Some(Net { name, .. }) = net {
+                note(&format!("warning: this reads {name}, which is written only without `--out -`"));
+            }
+            return Ok(print(template)?);
+        }
+        self.check_name(&path, net.as_ref())?;
+
+        let (text, schema) = (format!("#:schema ./{SCHEMA}\n{template}"), schema_text());
+        let mut files = vec![(path.clone(), text.as_bytes())];
+        if let Some(Net { name, text }) = net.filter(|net| !holds(&path.with_file_name(net.name), net.text)) {
+            files.push((path.with_file_name(name), text.as_bytes()));
+        }
+        if let Some((taken, _)) = files.iter().find(|(path, _)| self.is_taken(path)) {
+            let cure = if *taken == path { "choose another with --out" } else { "give an --out in another folder" };
+            let error = InputError::new("this file exists already", format!("{cure}, or replace it with --force"));
+            return Err(error.in_file(taken.display()).into());
+        }
+        // The experiment runs whatever the schema says, so that of another release is no reason to refuse.
+        match path.with_file_name(SCHEMA) {
+            beside if holds(&beside, &schema) => {}
+            beside if self.is_taken(&beside) => {
+                note(&format!("warning: {} is not this release's; `darwinflow schema` prints that", beside.display()));
+            }
+            beside => files.push((beside, schema.as_bytes())),
+        }
+        write_files(&files)?;
+        let names: Vec<String> = files.iter().map(|(path, _)| printable(&path.to_string_lossy())).collect();
+        Ok(print(&format!("Wrote {}. Next:\n  darwinflow {command} {}\n", names.join(", "), shell_word(&names[0])))?)
+    }
+
+    fn check_name(&self, path: &Path, net: Option<&Net>) -> Result<(), InputError> {
+        let is_no_file = path.to_string_lossy().ends_with(is_separator) || path.exists() && !path.is_file();
+        let problem = match path.file_name().filter(|_| !is_no_file) {
+            None => "this does not name a file",
+            Some(name) if name == SCHEMA || net.is_some_and(|net| name == net.name) => {
+                "a file that is written beside the experiment has this name"
+            }
+            Some(_) => return Ok(()),
+        };
+        let cure = format!("give --out a name such as my-{}.toml", self.kind);
+        Err(InputError::new(problem, cure).in_file(path.display()))
+    }
+
+    /// A link counts even if it leads nowhere.
+    fn is_taken(&self, path: &Path) -> bool {
+        !self.force && path.symlink_metadata().is_ok()
+    }
+}
+
+/// The length comes first, so that neither a huge file nor a pipe is read.
+fn holds(path: &Path, text: &str) -> bool {
+    path.metadata().is_ok_and(|file| file.len() == text.len() as u64)
+        && std::fs::read(path).is_ok_and(|content| content == text.as_bytes())
+}
+
+/// A path as it must be typed to be one argument, and no flag.
+fn shell_word(path: &str) -> String {
+    let path = if path.starts_with('-') { format!("./{path}") } else { path.to_owned() };
+    let is_plain =
+        path.chars().all(|letter| letter.is_alphanumeric() || is_separator(letter) || "._-:".contains(letter));
+    if is_plain { path } else { format!("'{}'", path.replace('\'', r"'\''")) }
+}

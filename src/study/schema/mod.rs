@@ -1,0 +1,74 @@
+//! The JSON schema of experiment, study and tuning files, for editors. The keys and their descriptions come from the
+//! types; this module adds the rules between them.
+
+mod dialect;
+mod variation;
+
+use schemars::{Schema, SchemaGenerator, json_schema};
+use serde_json::{Value, json};
+
+pub(super) use variation::{configurations, grid, instances};
+
+use super::{Campaign, Study};
+use crate::experiment::{Experiment, PROBLEMS, RIVALS};
+use crate::units::Count;
+use dialect::{derived, described};
+
+pub fn schema_text() -> String {
+    let mut experiment = derived::<Experiment>();
+    let needs = take_needs(&mut experiment);
+    let definitions = variation::definitions(&experiment);
+
+    let keys = &mut experiment["properties"];
+    let directory = "In a study or a tuning: the folder that paths are relative to [default: this file's folder]";
+    keys["directory"] = described(directory, json!({ "type": "string" }));
+    keys[Study::TABLE] = derived::<<Study as Campaign>::Settings>();
+    keys[Study::TABLE]["description"] = "Compare configurations over instances and seeds.".into();
+    // Derived schemas leave out serde's aliases.
+    keys[Study::TABLE]["properties"]["configurations"] = keys[Study::TABLE]["properties"]["configuration"].clone();
+
+    let campaigns = [Study::TABLE].map(has);
+    let mut dependencies = json!({ "directory": { "anyOf": campaigns } });
+    for (problem, need) in needs {
+        let is_complete = json!({ "properties": { problem: need } });
+        dependencies[problem] = json!({ "anyOf": ([&[is_complete], &campaigns[..]].concat()) });
+    }
+    let schema = json!({
+        "$schema": dialect::DRAFT,
+        "title": "darwinflow experiment",
+        "description": "One problem and how to search it, with an optional [study] or [tune] table.",
+        "type": "object",
+        "properties": keys,
+        "additionalProperties": false,
+        "oneOf": PROBLEMS.map(|(problem, _)| has(problem)),
+        "dependencies": dependencies,
+        "definitions": definitions,
+    });
+    format!("{schema:#}\n")
+}
+
+/// What each problem's table needs in a plain experiment. A campaign's instances may supply it instead, so the tables
+/// themselves stop requiring it.
+fn take_needs(experiment: &mut Value) -> [(&'static str, Value); PROBLEMS.len()] {
+    let take = |table: &mut Value| table.as_object_mut().and_then(|table| table.shift_remove("required"));
+    PROBLEMS.map(|(problem, input)| {
+        let table = &mut experiment["properties"][problem];
+        take(table);
+        let Some(recipe) = table["properties"].get_mut("generate") else { return (problem, has(input)) };
+        let need = json!({
+            "anyOf": [has(input), has("generate")],
+            "properties": { "generate": { "required": take(recipe) } },
+            "not": { "anyOf": RIVALS.map(|both| json!({ "required": both })) },
+        });
+        (problem, need)
+    })
+}
+
+fn has(key: &str) -> Value {
+    json!({ "required": [key] })
+}
+
+pub(super) fn seeds(_: &mut SchemaGenerator) -> Schema {
+    let list = json!({ "type": "array", "items": derived::<Count<0>>(), "minItems": 1, "uniqueItems": true });
+    json_schema!({ "anyOf": [derived::<Count<1>>(), list] })
+}
