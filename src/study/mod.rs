@@ -14,6 +14,7 @@ mod scale;
 mod schema;
 mod settings;
 mod tables;
+mod tune;
 mod variant;
 mod verdict;
 
@@ -23,3 +24,4 @@ pub use reproduction::Reproduction;
 pub use runner::{Runner, Watcher};
 pub use schema::schema_text;
 pub use settings::Study;
+pub use tune::{Budget, Tuning};

@@ -15,3 +15,4 @@ mod starting;
 mod storage;
 mod studies;
 mod support;
+mod tuning;
