@@ -15,4 +15,5 @@ mod starting;
 mod storage;
 mod studies;
 mod support;
+mod thesis;
 mod tuning;
