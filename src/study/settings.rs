@@ -34,9 +34,9 @@ pub struct StudySettings {
     seeds: Option<Value>,
     /// What is compared: a measure of the problem, `evaluations` or `seconds` [default: the objective]
     measure: Option<String>,
-    /// How the values of different instances are put on one scale.
+    /// How the values of different instances are put on one scale [default: ratio, unless they span too much]
     normalize: Option<Normalization>,
-    /// The gap to an instance's best run, in percent, at which a run has reached the target.
+    /// For the time to target: the gap to an instance's best run, in percent [default: the median run's]
     target_gap: Option<Amount>,
 }
 

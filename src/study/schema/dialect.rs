@@ -1,7 +1,7 @@
 //! Schemas as TOML editors read them: in draft 4, the one that Taplo promises, and without `null`, which TOML lacks.
 
 use schemars::generate::SchemaSettings;
-use schemars::transform::{RecursiveTransform, ReplaceBoolSchemas};
+use schemars::transform::RecursiveTransform;
 use schemars::{JsonSchema, Schema};
 use serde_json::{Value, json};
 
@@ -9,14 +9,11 @@ pub const DRAFT: &str = "http://json-schema.org/draft-04/schema#";
 
 /// A type's schema, whole in itself, to be placed under a key.
 pub fn derived<T: JsonSchema>() -> Value {
-    let mut objects_only = ReplaceBoolSchemas::default();
-    objects_only.skip_additional_properties = true;
     let settings = SchemaSettings::draft07().with(|settings| {
         settings.inline_subschemas = true;
         settings.meta_schema = None;
     });
-    let settings = settings.with_transform(objects_only).with_transform(RecursiveTransform(for_toml));
-    settings.into_generator().into_root_schema_for::<T>().to_value()
+    settings.with_transform(RecursiveTransform(for_toml)).into_generator().into_root_schema_for::<T>().to_value()
 }
 
 pub fn described(description: impl Into<Value>, mut schema: Value) -> Value {
@@ -31,7 +28,13 @@ pub fn reference(path: &str) -> Value {
 
 fn for_toml(schema: &mut Schema) {
     // These speak of Rust's types. The defaults that a user gets are in the descriptions.
-    schema.ensure_object().retain(|keyword, _| !["title", "format", "default"].contains(&keyword.as_str()));
+    for keyword in ["title", "format", "default"] {
+        schema.remove(keyword);
+    }
+    // In draft 4, `true` is no schema.
+    if schema.get("items") == Some(&Value::Bool(true)) {
+        schema.remove("items");
+    }
     if let Some(Value::Array(values)) = schema.get_mut("enum") {
         values.retain(|value| !value.is_null());
     }

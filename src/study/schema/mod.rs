@@ -4,12 +4,12 @@
 mod dialect;
 mod variation;
 
-use schemars::{Schema, SchemaGenerator, json_schema};
+use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde_json::{Value, json};
 
-pub(super) use variation::{configurations, grid, instances};
+pub(super) use variation::{configurations, grid, instances, parameters};
 
-use super::{Campaign, Study};
+use super::{Campaign, Study, Tuning};
 use crate::experiment::{Experiment, PROBLEMS, RIVALS};
 use crate::units::Count;
 use dialect::{derived, described};
@@ -22,12 +22,12 @@ pub fn schema_text() -> String {
     let keys = &mut experiment["properties"];
     let directory = "In a study or a tuning: the folder that paths are relative to [default: this file's folder]";
     keys["directory"] = described(directory, json!({ "type": "string" }));
-    keys[Study::TABLE] = derived::<<Study as Campaign>::Settings>();
-    keys[Study::TABLE]["description"] = "Compare configurations over instances and seeds.".into();
+    keys[Study::TABLE] = table_of::<Study>("Compare configurations over instances and seeds.");
+    keys[Tuning::TABLE] = table_of::<Tuning>("Search for the best parameters, and test them against the file's own.");
     // Derived schemas leave out serde's aliases.
     keys[Study::TABLE]["properties"]["configurations"] = keys[Study::TABLE]["properties"]["configuration"].clone();
 
-    let campaigns = [Study::TABLE].map(has);
+    let campaigns = [Study::TABLE, Tuning::TABLE].map(has);
     let mut dependencies = json!({ "directory": { "anyOf": campaigns } });
     for (problem, need) in needs {
         let is_complete = json!({ "properties": { problem: need } });
@@ -62,6 +62,10 @@ fn take_needs(experiment: &mut Value) -> [(&'static str, Value); PROBLEMS.len()]
         });
         (problem, need)
     })
+}
+
+fn table_of<C: Campaign<Settings: JsonSchema>>(description: &str) -> Value {
+    described(description, derived::<C::Settings>())
 }
 
 fn has(key: &str) -> Value {

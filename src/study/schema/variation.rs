@@ -6,6 +6,7 @@ use schemars::{Schema, SchemaGenerator, json_schema};
 use serde_json::{Map, Value, json};
 
 use super::dialect::{derived, described, reference};
+use crate::study::tune::Stated;
 use crate::units::Count;
 
 pub fn grid(_: &mut SchemaGenerator) -> Schema {
@@ -20,11 +21,32 @@ pub fn instances(_: &mut SchemaGenerator) -> Schema {
     json_schema!({ "anyOf": one_or_list(reference("definitions/instance")) })
 }
 
+pub fn parameters(_: &mut SchemaGenerator) -> Schema {
+    json_schema!({ "$ref": "#/definitions/parameters" })
+}
+
 /// What the functions above refer to.
 pub fn definitions(experiment: &Value) -> Value {
     let alternatives = mirrored(experiment, "", &|own| json!({ "anyOf": one_or_list(own) }));
     let grid = abbreviated(&alternatives, "definitions/alternatives");
-    json!({ "alternatives": alternatives, "instance": instance(grid.clone()), "grid": grid })
+    let domains = mirrored(experiment, "", &domain);
+    json!({
+        "instance": instance(grid.clone()),
+        "grid": grid,
+        "alternatives": alternatives,
+        "parameters": abbreviated(&domains, "definitions/domains"),
+        "domains": domains,
+        "domain": derived::<Stated>(),
+    })
+}
+
+/// A list of a key's values, or a table whose lists hold such values.
+fn domain(own: Value) -> Value {
+    json!({
+        "anyOf": [{ "type": "array" }, reference("definitions/domain")],
+        "items": own,
+        "additionalProperties": { "items": own },
+    })
 }
 
 /// A path, or a grid with a few keys of its own.

@@ -21,6 +21,7 @@ use super::variant::Variant;
 use super::{Campaign, Document, Runner};
 use crate::experiment::{Error, Kind, Results, ResultsFolder};
 use crate::files::InputError;
+pub(super) use parameters::Stated;
 
 pub struct Tuning {
     method: Method,

@@ -11,14 +11,21 @@ use crate::study::variant::{Variant, shown};
 
 const FORMS: &str = "write a list of values, or a table such as { range = [10, 400], log = true }";
 
-#[derive(Default, Deserialize)]
+#[derive(Default, Deserialize, schemars::JsonSchema)]
 #[serde(deny_unknown_fields)]
-struct Stated {
+pub struct Stated {
+    /// The lowest and the highest value.
+    #[schemars(with = "Option<[f64; 2]>")]
     range: Option<Vec<Value>>,
+    /// The values to choose from, in place of `range`.
+    #[schemars(with = "Option<Vec<serde_json::Value>>")]
     values: Option<Vec<Value>>,
+    /// Search the range on a logarithmic scale [default: false]
     #[serde(default)]
     log: bool,
+    /// Tune this only where parameters listed above it have these values.
     #[serde(default)]
+    #[schemars(with = "serde_json::Map<String, serde_json::Value>")]
     when: Table,
 }
 

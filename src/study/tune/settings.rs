@@ -12,10 +12,10 @@ use crate::choice::choice;
 use crate::engine::Random;
 use crate::experiment::Key;
 use crate::files::{InputError, Step, limits};
-use crate::study::Document;
 use crate::study::design::{Design, Seeds, Survey};
 use crate::study::instances::Instances;
 use crate::study::variant::Variant;
+use crate::study::{Document, schema};
 use crate::units::{Count, counted};
 
 /// With fewer instances, Wilcoxon's test cannot reach p < 0.05.
@@ -33,19 +33,31 @@ choice! {
     }
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, schemars::JsonSchema)]
 #[serde(deny_unknown_fields, expecting = "a table of a budget, instances and parameters")]
 pub struct TuneSettings {
+    /// How candidates are chosen, and the runs shared out among them [default: racing]
     method: Option<Method>,
+    /// How many runs in all, not counting the last comparison [default: 1000]
     budget: Option<Budget>,
+    /// The budgets from which this tuning was extended. `darwinflow resume` writes them.
     #[serde(default)]
     earlier_budgets: Vec<Budget>,
+    /// For the random and the grid search: how many runs a candidate gets [default: 10 and 5]
     runs_each: Option<Count<1, { limits::RUNS }>>,
+    /// What to tune on: paths, globs, or tables of keys [default: the experiment's own input]
+    #[schemars(default, schema_with = "schema::instances")]
     instances: Option<Value>,
+    /// The instances of the last comparison [default: of 12 or more instances a third, and at least 6]
+    #[schemars(default, schema_with = "schema::instances")]
     held_out: Option<Value>,
+    /// The last comparison's runs on each instance [default: 5; 30 with fewer than 6 instances]
     held_out_seeds: Option<Count<1, { limits::RUNS }>>,
+    /// What is minimized: a measure of the problem, `evaluations` or `seconds` [default: the objective]
     measure: Option<String>,
+    /// Keys of the experiment, each with a list of values or a table such as { range = [10, 400] }.
     #[serde(default)]
+    #[schemars(schema_with = "schema::parameters")]
     parameters: Table,
 }
 
