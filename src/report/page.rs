@@ -19,8 +19,13 @@ impl Page {
         self.body += &format!("<h2>{}</h2>\n", escaped(text));
     }
 
+    /// Text between backticks is set as code.
     pub fn paragraph(&mut self, text: &str) {
-        self.body += &format!("<p>{}</p>\n", escaped(text));
+        let part = |(place, part): (usize, &str)| match place % 2 {
+            0 => escaped(part),
+            _ => format!("<code>{}</code>", escaped(part)),
+        };
+        self.body += &format!("<p>{}</p>\n", text.split('`').enumerate().map(part).collect::<String>());
     }
 
     pub fn preformatted(&mut self, text: &str) {

@@ -10,7 +10,7 @@ mod summary;
 mod tests;
 mod two_samples;
 
-pub use friedman::{Friedman, friedman, holm};
+pub use friedman::{friedman, holm};
 pub use rank::ranks;
 pub use summary::{Summary, quantile};
-pub use two_samples::{Test, a12, mann_whitney, wilcoxon};
+pub use two_samples::{a12, mann_whitney, wilcoxon};

@@ -7,6 +7,11 @@ use crate::units::{counted, significant};
 /// Of each kind of rival; the rest are counted.
 const MOST_NAMED: usize = 5;
 
+/// A p-value. Far out in a tail the approximations say nothing, and end at 0.
+pub fn chance(p: f64) -> String {
+    if p < 1e-15 { "p < 1e-15".to_owned() } else { format!("p = {}", significant(p, 2)) }
+}
+
 impl Findings<'_> {
     /// A sentence or two in each.
     pub fn verdict(&self) -> Vec<String> {
@@ -14,7 +19,7 @@ impl Findings<'_> {
         sentences.extend(self.ranking());
         if let Some(test) = self.comparison.friedman {
             let finding = if test.p < LEVEL { "the configurations differ" } else { "no difference is shown" };
-            sentences.push(format!("By Friedman's test {finding} (p = {}).", significant(test.p, 2)));
+            sentences.push(format!("By Friedman's test {finding} ({}).", chance(test.p)));
         }
         sentences.extend(self.caveats());
         sentences
@@ -63,10 +68,10 @@ impl Findings<'_> {
             _ => "large",
         };
         format!(
-            "`{}`: {}p = {}, A12 = {:.2} ({size})",
+            "`{}`: {}{}, A12 = {:.2} ({size})",
             self.name(pair.second),
             if self.compared.len() > 1 { &counts } else { "" },
-            significant(pair.p_holm, 2),
+            chance(pair.p_holm),
             pair.a12,
         )
     }

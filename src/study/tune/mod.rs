@@ -4,6 +4,7 @@ mod parameters;
 mod report;
 mod search;
 mod settings;
+mod stated;
 mod tables;
 mod trials;
 mod verdict;
@@ -21,7 +22,7 @@ use super::variant::Variant;
 use super::{Campaign, Document, Runner};
 use crate::experiment::{Error, Kind, Results, ResultsFolder};
 use crate::files::InputError;
-pub(super) use parameters::Stated;
+pub(super) use stated::Stated;
 
 pub struct Tuning {
     method: Method,
@@ -116,7 +117,7 @@ impl Tuning {
         if ledger.leader() != DEFAULTS {
             configurations.push(self.parameters.configuration("tuned", &ledger.candidates[ledger.leader()].point));
         }
-        let seeds = Seeds::Listed((1..=self.held_out_seeds as u64).collect());
+        let seeds = Seeds::Counted(self.held_out_seeds);
         Design { instances: self.compared_instances().to_vec(), configurations, seeds }
     }
 

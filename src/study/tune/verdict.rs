@@ -6,6 +6,7 @@ use super::report::Report;
 use super::settings::{ENOUGH_INSTANCES, Method};
 use crate::study::comparison::{LEVEL, mean};
 use crate::study::findings::Findings;
+use crate::study::verdict::chance;
 use crate::units::{counted, significant};
 
 /// A parameter with a smaller share is not worth a mention.
@@ -78,15 +79,15 @@ impl Contest {
             Finding::Worse => "The tuned settings are worse than the defaults, so keep those",
         };
         let mut details = match percent {
-            0.0 => format!("The mean {measure} is the same"),
-            ..0.0 => format!("The mean {measure} is {}% higher", significant(-percent, 3)),
-            0.0.. => format!("The mean {measure} is {}% lower", significant(percent, 3)),
-            _ => format!("The mean {measure} has no ratio"),
+            0.0 => format!("The mean of `{measure}` is the same"),
+            ..0.0 => format!("The mean of `{measure}` is {}% higher", significant(-percent, 3)),
+            0.0.. => format!("The mean of `{measure}` is {}% lower", significant(percent, 3)),
+            _ => format!("The mean of `{measure}` has no ratio"),
         };
         if better + equal + worse > 1 {
             details += &format!(": better on {}, equal on {equal}, worse on {worse}", counted(better, "instance"));
         }
-        [format!("{finding} (p = {}, {test}).", significant(p, 2)), format!("{details}; A12 = {a12:.2}.")]
+        [format!("{finding} ({}, {test}).", chance(p)), format!("{details}; A12 = {a12:.2}.")]
     }
 }
 
