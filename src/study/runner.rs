@@ -83,10 +83,6 @@ impl<'a> Runner<'a> {
         Ok(Self { watcher, total: 0, done: 0, warnings_shown: 0, synced: Instant::now(), pools, shared })
     }
 
-    pub fn was_interrupted(&self) -> bool {
-        self.shared.is_stopped.load(Relaxed)
-    }
-
     /// Each job's record, from the journal or by running it; `None` where an interruption came first.
     pub fn run(&mut self, jobs: &[Job]) -> Result<Vec<Option<Arc<Record>>>, Error> {
         let Self { watcher, total, done, warnings_shown, synced, pools, shared } = self;
@@ -141,14 +137,14 @@ impl Shared<'_> {
             draft.set(&Key::new("seed"), Some((job.seed as i64).into()));
             let key = key_of(&draft);
             let known = locked(&self.journal).find(&key);
-            let record = if known.is_some() { known } else { self.perform(draft, key)? };
+            let record = if known.is_some() { known } else { self.perform(draft, job.configuration, key)? };
             self.done.fetch_add(1, Relaxed);
             share.push((index, record));
         }
     }
 
-    fn perform(&self, draft: Draft, key: String) -> Result<Option<Arc<Record>>, Error> {
-        let (mut monitor, path) = (Member { shared: self, was_cut: false }, self.running.join(&key));
+    fn perform(&self, draft: Draft, configuration: &Variant, key: String) -> Result<Option<Arc<Record>>, Error> {
+        let (mut monitor, path) = (Member { shared: self, configuration, was_cut: false }, self.running.join(&key));
         let checkpoints = Checkpoints::of_member(path.clone(), self.every);
         let mut session = Session { checkpoints, ..Session::new(&mut monitor) };
         let run = || experiment::run(&mut self.document.finish(draft)?, &mut session);
@@ -208,14 +204,19 @@ fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 /// The monitor of one run.
 struct Member<'a> {
     shared: &'a Shared<'a>,
+    configuration: &'a Variant,
     was_cut: bool,
 }
 
 impl Monitor for Member<'_> {
     fn warn(&mut self, warning: &str) {
+        // That one configuration has no use for a key which is meant for all, such as the budget, is no news.
+        let is_meant_for_others = warning.split_once(" has no effect").is_some_and(|(key, _)| {
+            let sets = |name: &str| self.configuration.settings.iter().any(|(key, _)| key.name() == name);
+            self.configuration.get(&Key::new(key)).is_none() && ["algorithm", "command", "method"].into_iter().any(sets)
+        });
         let (seen, waiting) = &mut *locked(&self.shared.warnings);
-        // The budget is everyone's, and a heuristic's not needing it is no news.
-        if !warning.starts_with("stop.") && seen.len() <= MOST_WARNINGS && seen.insert(warning.to_owned()) {
+        if !is_meant_for_others && seen.len() <= MOST_WARNINGS && seen.insert(warning.to_owned()) {
             waiting.push(warning.to_owned());
         }
     }

@@ -22,6 +22,7 @@ use super::variant::Variant;
 use super::{Campaign, Document, Runner};
 use crate::experiment::{Error, Kind, Results, ResultsFolder};
 use crate::files::InputError;
+pub(super) use stated::Stated;
 
 pub struct Tuning {
     method: Method,

@@ -6,6 +6,7 @@ use super::report::Report;
 use super::settings::{ENOUGH_INSTANCES, Method};
 use crate::study::comparison::{LEVEL, mean};
 use crate::study::findings::Findings;
+use crate::study::verdict::chance;
 use crate::units::{counted, significant};
 
 /// A parameter with a smaller share is not worth a mention.
@@ -86,7 +87,7 @@ impl Contest {
         if better + equal + worse > 1 {
             details += &format!(": better on {}, equal on {equal}, worse on {worse}", counted(better, "instance"));
         }
-        [format!("{finding} (p = {}, {test}).", significant(p, 2)), format!("{details}; A12 = {a12:.2}.")]
+        [format!("{finding} ({}, {test}).", chance(p)), format!("{details}; A12 = {a12:.2}.")]
     }
 }
 
