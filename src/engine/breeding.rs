@@ -68,7 +68,7 @@ impl<P: Problem, C: Recombine<P::Encoding>, M: Mutate<P::Encoding>> Breeding<P> 
         evaluator: &mut Evaluator<P>,
     ) -> Result<(), Error> {
         let problem = evaluator.problem();
-        let (encoding, selector) = (problem.encoding(), self.selection.prepare(parents));
+        let (encoding, selector) = (problem.encoding(), evaluator.selector(self.selection, parents));
         evaluator.vary(offspring, 2, |_, children, random| {
             children.iter_mut().for_each(|child| child.copy_from(selector.pick(random)));
             let crossed = random.chance(self.crossover_rate);
@@ -99,6 +99,7 @@ impl<P: Problem, C: Recombine<P::Encoding>, M: Mutate<P::Encoding>> Breeding<P> 
     fn validate(&self) -> Result<(), Error> {
         check_rate("the crossover rate", self.crossover_rate)?;
         self.selection.validate()?;
+        self.crossover.validate_crossover()?;
         self.mutation.validate()
     }
 }

@@ -39,3 +39,7 @@ impl Error {
 pub(crate) fn check_rate(name: &str, rate: f64) -> Result<(), Error> {
     if (0.0..=1.0).contains(&rate) { Ok(()) } else { Err(Error::setting(name, rate, "between 0 and 1")) }
 }
+
+pub(crate) fn check_size(name: &str, size: f64) -> Result<(), Error> {
+    if (0.0..f64::INFINITY).contains(&size) { Ok(()) } else { Err(Error::setting(name, size, "finite, and 0 or more")) }
+}

@@ -3,7 +3,7 @@
 use super::random::Stream;
 use super::state::Ledger;
 use super::workers::Workers;
-use super::{Candidate, Error, Failure, Genome, Problem, Random, Trial};
+use super::{Candidate, Error, Failure, Genome, Individual, Problem, Random, Selection, Selector, Trial};
 
 /// Handed to a [`Breeding`](super::Breeding) for one generation. Each call is a phase with random streams of its own.
 pub struct Evaluator<'a, P: Problem> {
@@ -14,6 +14,8 @@ pub struct Evaluator<'a, P: Problem> {
     pub(super) generation: u64,
     pub(super) stream: Stream,
     pub(super) phases: usize,
+    /// Whether the survival keeps the population best first.
+    pub(super) is_ordered: bool,
     /// Set where a local search may have ended early for want of budget.
     pub(super) was_cut: &'a mut bool,
 }
@@ -37,6 +39,15 @@ impl<'a, P: Problem> Evaluator<'a, P> {
     /// A fresh stream, for choices that are made on one thread.
     pub fn random(&mut self) -> Random {
         self.next_phase().1.random()
+    }
+
+    /// As [`Selection::prepare`], but by the survival's own order where it has one, as [`Nsga2`](super::Nsga2) does.
+    pub fn selector<'p>(
+        &self,
+        selection: Selection,
+        parents: &'p [Individual<Genome<P>, P::Score>],
+    ) -> Selector<'p, Genome<P>, P::Score> {
+        if self.is_ordered { selection.prepare_ordered(parents) } else { selection.prepare(parents) }
     }
 
     /// Calls `vary` on each group of `group` items, with the group's index and its own random stream.

@@ -4,10 +4,11 @@ use std::ops::ControlFlow;
 use std::time::{Duration, Instant};
 
 use super::random::Stream;
+use super::state::Epoch;
 use super::workers::Workers;
 use super::{
-    Breeding, Candidate, Elitism, Encoding, Error, Evaluator, Genome, Individual, Problem, State, Stop, StopReason,
-    Survival,
+    Breeding, Candidate, Elitism, Encoding, Error, Evaluator, Genome, Individual, Islands, Problem, State, Stop,
+    StopReason, Survival,
 };
 
 /// A population evolving on a problem.
@@ -17,7 +18,10 @@ pub struct Evolution<'a, P: Problem, B> {
     survival: Box<dyn Survival<Genome<P>, P::Score> + 'a>,
     size: usize,
     state: State<Genome<P>, P::Score>,
-    offspring: Vec<Candidate<Genome<P>, P::Score>>,
+    islands: Islands,
+    restart_after: Option<u64>,
+    /// For each island.
+    offspring: Vec<Vec<Candidate<Genome<P>, P::Score>>>,
     workers: Workers<P::Scratch>,
     was_cut: bool,
 }
@@ -32,6 +36,8 @@ impl<'a, P: Problem, B: Breeding<P>> Evolution<'a, P, B> {
             survival,
             size: 100,
             state: State::new(1),
+            islands: Islands::new(1),
+            restart_after: None,
             offspring: Vec::new(),
             workers: Workers::new(),
             was_cut: false,
@@ -52,6 +58,17 @@ impl<'a, P: Problem, B: Breeding<P>> Evolution<'a, P, B> {
     /// Sets who lives on.
     pub fn survival(self, survival: impl Survival<Genome<P>, P::Score> + 'a) -> Self {
         Self { survival: Box::new(survival), ..self }
+    }
+
+    /// Cuts the population into islands. Each is bred, and survives, as a population of its own.
+    pub fn islands(self, islands: Islands) -> Self {
+        Self { islands, ..self }
+    }
+
+    /// Draws a new random population whenever the current one's best has not improved for this many generations.
+    /// [`State::best`] keeps the best of all.
+    pub fn restart_after(self, generations: u64) -> Self {
+        Self { restart_after: Some(generations), ..self }
     }
 
     /// Goes on from a saved state, exactly as the run that saved it would have. A breeding that adapts must for that
@@ -111,28 +128,72 @@ impl<'a, P: Problem, B: Breeding<P>> Evolution<'a, P, B> {
         if self.offspring.is_empty() {
             self.validate()?;
         }
-        let State { seed, generation, population, ledger } = &mut self.state;
+        let is_stalled = self.restart_after.is_some_and(|patience| self.state.stalled_for() >= patience);
+        let Self { problem, breeding, survival, islands, offspring, workers, was_cut, .. } = self;
+        let State { seed, generation, population, ledger, epoch } = &mut self.state;
         let next = if population.is_empty() { 0 } else { *generation + 1 };
-        let stream = Stream::root(*seed).branch(next);
-        let (problem, workers, was_cut) = (self.problem, &mut self.workers, &mut self.was_cut);
-        let evaluator =
-            &mut Evaluator { problem, workers, ledger, budget, generation: next, stream, phases: 0, was_cut };
+        let (stream, is_ordered) = (Stream::root(*seed).branch(next), survival.orders_population());
+        let evaluator = &mut Evaluator {
+            problem: *problem,
+            workers,
+            ledger,
+            budget,
+            generation: next,
+            stream,
+            phases: 0,
+            is_ordered,
+            was_cut,
+        };
+
+        let mut has_newcomers = true;
         if population.is_empty() {
-            *population = first_population(self.size, evaluator)?;
-            return Ok(());
+            *population = new_population(self.size, problem.seeds(), evaluator)?;
+        } else if is_stalled {
+            let newcomers = new_population(population.len(), Vec::new(), evaluator)?;
+            population.splice(..newcomers.len(), newcomers);
+            *epoch = Some(Epoch { restarts: epoch.unwrap_or_default().restarts + 1, best: None, improved_in: next });
+            *generation = next;
+        } else {
+            islands.for_each(population, |number, island| {
+                offspring.resize_with(offspring.len().max(number + 1), Vec::new);
+                let (offspring, count) = (&mut offspring[number], survival.offspring_count(island.len()));
+                offspring.resize_with(count, || Candidate::new(island[0].genome.clone()));
+                breeding.breed(island, offspring, evaluator)?;
+                survival.survive(island, offspring, &mut evaluator.random());
+                *generation = next;
+                breeding.refine(island, evaluator)
+            })?;
+            has_newcomers = islands.migrate(population, next, is_ordered);
         }
-        let count = self.survival.offspring_count(population.len());
-        self.offspring.resize_with(count, || Candidate::new(population[0].genome.clone()));
-        self.breeding.breed(population, &mut self.offspring, evaluator)?;
-        self.survival.survive(population, &mut self.offspring, &mut evaluator.random());
-        *generation = next;
-        self.breeding.refine(population, evaluator)
+        if is_ordered && has_newcomers {
+            islands.for_each(population, |_, island| {
+                survival.survive(island, &mut [], &mut evaluator.random());
+                Ok(())
+            })?;
+        }
+        if self.restart_after.is_some() {
+            self.state.follow_epoch();
+        }
+        Ok(())
     }
 
     fn validate(&self) -> Result<(), Error> {
         if self.size == 0 {
             return Err(Error::setting("the population", 0, "at least 1"));
         }
+        match self.restart_after {
+            Some(0) => return Err(Error::setting("the stall before a restart", 0, "at least 1")),
+            Some(generations) if self.survival.orders_population() => {
+                return Err(Error::setting(
+                    "the stall before a restart",
+                    generations,
+                    "unset, or the front would be lost",
+                ));
+            }
+            _ => {}
+        }
+        // A resumed state brings its own size.
+        self.islands.validate(self.size.max(self.state.population.len()))?;
         self.problem.encoding().validate()?;
         self.breeding.validate()?;
         self.survival.validate()
@@ -142,9 +203,13 @@ impl<'a, P: Problem, B: Breeding<P>> Evolution<'a, P, B> {
 type Population<P> = Vec<Individual<Genome<P>, <P as Problem>::Score>>;
 
 /// The seeds, then random genomes. A budget below `size` gives a smaller population.
-fn first_population<P: Problem>(size: usize, evaluator: &mut Evaluator<P>) -> Result<Population<P>, Error> {
+fn new_population<P: Problem>(
+    size: usize,
+    seeds: Vec<Genome<P>>,
+    evaluator: &mut Evaluator<P>,
+) -> Result<Population<P>, Error> {
     let problem = evaluator.problem();
-    let mut genomes: Vec<_> = problem.seeds().into_iter().map(Some).collect();
+    let mut genomes: Vec<_> = seeds.into_iter().map(Some).collect();
     genomes.resize(size, None);
     evaluator.vary(&mut genomes, 1, |_, slot, random| {
         let genome = slot[0].get_or_insert_with(|| problem.encoding().random(random));

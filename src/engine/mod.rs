@@ -25,7 +25,9 @@ mod error;
 mod evaluator;
 mod evolution;
 mod individual;
+mod islands;
 mod operator;
+mod pareto;
 mod problem;
 mod random;
 mod score;
@@ -33,6 +35,8 @@ mod selection;
 mod state;
 mod stop;
 mod survival;
+mod trials;
+mod vector;
 mod workers;
 
 #[cfg(test)]
@@ -44,7 +48,9 @@ pub use error::{Error, Failure};
 pub use evaluator::Evaluator;
 pub use evolution::Evolution;
 pub use individual::{Candidate, Individual};
+pub use islands::Islands;
 pub use operator::{Encoding, Mutate, Recombine};
+pub use pareto::{Nsga2, hypervolume};
 pub use problem::{Genome, Objective, Problem, Trial};
 pub use random::Random;
 pub use score::{Constrained, Score};
@@ -52,3 +58,7 @@ pub use selection::{Selection, Selector};
 pub use state::State;
 pub use stop::{Stop, StopReason};
 pub use survival::{Elitism, Fittest, Survival};
+pub use vector::{
+    Blend, Creep, Gaussian, Insertion, Integers, Inversion, OrderCrossover, Permutations, Pmx, Polynomial, Reals,
+    Redraw, Sbx, Swap,
+};

@@ -20,6 +20,11 @@ pub trait Encoding: Sync {
 pub trait Recombine<E: Encoding>: Sync {
     /// Turns copies of two parents into their two children.
     fn recombine(&self, encoding: &E, first: &mut E::Genome, second: &mut E::Genome, random: &mut Random);
+
+    /// Refuses settings that are out of range, before the first generation.
+    fn validate_crossover(&self) -> Result<(), Error> {
+        Ok(())
+    }
 }
 
 /// A mutation. A pair of mutations is a mutation too, which applies both.

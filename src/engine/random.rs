@@ -53,6 +53,12 @@ impl Random {
         (low + self.unit() * (high - low)).min(high)
     }
 
+    /// A draw from the standard normal distribution.
+    #[inline]
+    pub fn normal(&mut self) -> f64 {
+        (-2.0 * libm::log(1.0 - self.unit())).sqrt() * libm::cos(std::f64::consts::TAU * self.unit())
+    }
+
     /// True with the given probability.
     #[inline]
     pub fn chance(&mut self, probability: f64) -> bool {

@@ -26,7 +26,18 @@ impl Selection {
         for index in 1..wheel.len() {
             wheel[index] += wheel[index - 1];
         }
-        Selector { population, entrants, wheel }
+        Selector { population, entrants, wheel, is_ordered: false }
+    }
+
+    /// For a population that stands best first. It has no distances for a roulette, which then goes by rank.
+    pub(super) fn prepare_ordered<G, S>(self, population: &[Individual<G, S>]) -> Selector<'_, G, S> {
+        let size = population.len() as f64;
+        let cumulative = |count: usize| count as f64 * (2.0 * size + 1.0 - count as f64) / 2.0;
+        let (entrants, wheel) = match self {
+            Self::Tournament(entrants) => (entrants, Vec::new()),
+            Self::Roulette | Self::Rank => (2, (1..=population.len()).map(cumulative).collect()),
+        };
+        Selector { population, entrants, wheel, is_ordered: true }
     }
 
     pub(crate) fn validate(self) -> Result<(), Error> {
@@ -40,6 +51,7 @@ pub struct Selector<'a, G, S> {
     entrants: usize,
     /// Cumulative weights; empty for a tournament.
     wheel: Vec<f64>,
+    is_ordered: bool,
 }
 
 impl<'a, G, S: Score> Selector<'a, G, S> {
@@ -52,6 +64,10 @@ impl<'a, G, S: Score> Selector<'a, G, S> {
         if let Some((total, bounds)) = self.wheel.split_last() {
             let ball = random.unit() * total;
             return &self.population[bounds.partition_point(|&bound| bound <= ball)];
+        }
+        if self.is_ordered {
+            let entrants = (0..self.entrants).map(|_| random.below(self.population.len()));
+            return &self.population[entrants.min().unwrap_or(0)];
         }
         let mut winner = &self.population[random.below(self.population.len())];
         for _ in 1..self.entrants {

@@ -1,7 +1,8 @@
 //! Everything that an evolution remembers between generations.
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize};
 
+use super::pareto::fronts;
 use super::{Individual, Score};
 
 /// An evolution between two generations. Serialize it, and [`resume`](super::Evolution::resume) later.
@@ -11,6 +12,24 @@ pub struct State<G, S> {
     pub(super) generation: u64,
     pub(super) population: Vec<Individual<G, S>>,
     pub(super) ledger: Ledger<G, S>,
+    /// Only with restarts. It must stay the last field, since states were stored without it.
+    #[serde(default, deserialize_with = "unless_ended")]
+    pub(super) epoch: Option<Epoch>,
+}
+
+/// The time since the last restart.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(super) struct Epoch {
+    pub(super) restarts: u64,
+    /// The violation and the value of the population's best so far, once they are finite.
+    pub(super) best: Option<[f64; 2]>,
+    pub(super) improved_in: u64,
+}
+
+/// A binary format without field names cannot tell that a field is absent; its input just ends.
+fn unless_ended<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Epoch>, D::Error> {
+    let is_text = deserializer.is_human_readable();
+    Option::deserialize(deserializer).or_else(|error| if is_text { Err(error) } else { Ok(None) })
 }
 
 /// What the evaluations so far have cost and found.
@@ -42,7 +61,22 @@ impl<G: Clone, S: Score> Ledger<G, S> {
 impl<G, S: Score> State<G, S> {
     pub(super) fn new(seed: u64) -> Self {
         let ledger = Ledger { evaluations: 0, nan_scores: 0, best: None, improved_in: 0, evaluated_in: 0 };
-        Self { seed, generation: 0, population: Vec::new(), ledger }
+        Self { seed, generation: 0, population: Vec::new(), ledger, epoch: None }
+    }
+
+    /// The generations since the population's own best last improved.
+    pub(super) fn stalled_for(&self) -> u64 {
+        self.epoch.map_or(0, |epoch| self.generation.saturating_sub(epoch.improved_in))
+    }
+
+    pub(super) fn follow_epoch(&mut self) {
+        let epoch = self.epoch.get_or_insert(Epoch { improved_in: self.generation, ..Epoch::default() });
+        for member in &self.population {
+            let rank = [member.score.violation(), member.score.value()];
+            if rank.iter().all(|part| part.is_finite()) && epoch.best.is_none_or(|best| rank < best) {
+                (epoch.best, epoch.improved_in) = (Some(rank), self.generation);
+            }
+        }
     }
 
     /// How many generations have been bred. The first population is generation 0.
@@ -60,7 +94,20 @@ impl<G, S: Score> State<G, S> {
         self.ledger.nan_scores
     }
 
-    /// The best individual ever scored, whether or not it is still in the population.
+    /// How often the population has been drawn anew.
+    pub fn restarts(&self) -> u64 {
+        self.epoch.map_or(0, |epoch| epoch.restarts)
+    }
+
+    /// The members that no other dominates, each score once, in the order of their objectives. Where none is
+    /// feasible, they are the least infeasible.
+    pub fn front(&self) -> Vec<&Individual<G, S>> {
+        let scores: Vec<&S> = self.population.iter().map(|member| &member.score).collect();
+        fronts(&scores).0.into_iter().take(1).flatten().map(|place| &self.population[place]).collect()
+    }
+
+    /// The best individual ever scored, whether or not it is still in the population. If none was feasible it is the
+    /// least infeasible, and its score's [violation](Score::violation) is above 0.
     pub fn best(&self) -> Option<&Individual<G, S>> {
         self.ledger.best.as_ref()
     }

@@ -19,6 +19,12 @@ pub trait Survival<G, S>: Send {
         random: &mut Random,
     );
 
+    /// Whether [`survive`](Self::survive) leaves the population best first, by an order that scores alone don't tell.
+    /// Selection and migration then go by that order, and `survive` is also called without offspring to establish it.
+    fn orders_population(&self) -> bool {
+        false
+    }
+
     /// Refuses settings that are out of range, before the first generation.
     fn validate(&self) -> Result<(), Error> {
         Ok(())

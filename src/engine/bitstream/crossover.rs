@@ -7,9 +7,9 @@ use super::layout::word_masks;
 use super::{Chromosome, Layout};
 use crate::engine::{Random, Recombine};
 
-/// A way of exchanging fields or constants between two chromosomes.
+/// A way of exchanging genes between two chromosomes, or two vectors of real or whole numbers.
 ///
-/// On its own it is applied to the bitstream and then, with cuts of their own, to the constants. A pair of them
+/// In a chromosome it is applied to the bitstream and then, with cuts of their own, to the constants. A pair of them
 /// gives the first to the bitstream and the second to the constants.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -60,7 +60,7 @@ impl Crossover {
     }
 
     #[inline]
-    fn cross_constants(self, first: &mut [f64], second: &mut [f64], random: &mut Random) {
+    pub(crate) fn exchange<T: Copy>(self, first: &mut [T], second: &mut [T], random: &mut Random) {
         if self != Self::Uniform {
             let stretch = self.stretch(first.len(), random);
             return first[stretch.clone()].swap_with_slice(&mut second[stretch]);
@@ -102,7 +102,7 @@ impl Recombine<Layout> for (Crossover, Crossover) {
     #[inline]
     fn recombine(&self, layout: &Layout, first: &mut Chromosome, second: &mut Chromosome, random: &mut Random) {
         self.0.cross_bits(layout, first.bits.as_raw_mut_slice(), second.bits.as_raw_mut_slice(), random);
-        self.1.cross_constants(&mut first.constants, &mut second.constants, random);
+        self.1.exchange(&mut first.constants, &mut second.constants, random);
     }
 }
 

@@ -26,6 +26,7 @@ pub struct Segment {
     pub(super) stride: usize,
     pub(super) count: usize,
     pub(super) values: u32,
+    pub(super) is_gray: bool,
 }
 
 impl Segment {
@@ -70,6 +71,14 @@ impl Layout {
         self.append(name, count, values, stride)
     }
 
+    /// As [`fields`](Self::fields), but [`FlipBits`](super::FlipBits) works on each number's Gray code, in which the
+    /// next value up or down is always one flip away. Fields are still read and written as plain numbers.
+    pub fn gray_fields(self, name: &str, count: usize, values: u32) -> Self {
+        let mut layout = self.fields(name, count, values);
+        layout.segments.last_mut().into_iter().for_each(|(_, segment)| segment.is_gray = true);
+        layout
+    }
+
     /// Appends `count` real constants within `bounds`.
     pub fn constants(mut self, name: &str, count: usize, bounds: RangeInclusive<f64>) -> Self {
         let first = self.constant_count();
@@ -106,7 +115,7 @@ impl Layout {
 
     fn append(mut self, name: &str, count: usize, values: u32, stride: usize) -> Self {
         let offset = self.bit_count().next_multiple_of(stride);
-        self.segments.push((name.to_owned(), Segment { offset, stride, count, values }));
+        self.segments.push((name.to_owned(), Segment { offset, stride, count, values, is_gray: false }));
         self
     }
 

@@ -1,37 +1,9 @@
-//! Mutation of chromosomes. Each operator jumps to the next mutated position, so its cost follows the changes made.
+//! Mutation of chromosomes.
 
 use super::{Chromosome, Layout, Segment};
 use crate::engine::error::check_rate;
+use crate::engine::trials::Trials;
 use crate::engine::{Error, Mutate, Random};
-
-/// Independent trials with one probability.
-#[derive(Clone, Copy, Debug)]
-struct Trials {
-    rate: f64,
-    inverse_log_miss: f64,
-}
-
-impl Trials {
-    fn new(rate: f64) -> Self {
-        Self { rate, inverse_log_miss: 1.0 / libm::log1p(-rate) }
-    }
-
-    /// Calls `hit` for each success among `count` trials, and returns whether there was one.
-    #[inline]
-    fn run(self, count: usize, random: &mut Random, mut hit: impl FnMut(usize, &mut Random)) -> bool {
-        let mut next = 0usize;
-        while self.rate > 0.0 && next < count {
-            // The misses before the next success follow a geometric distribution.
-            let position = next.saturating_add((libm::log(1.0 - random.unit()) * self.inverse_log_miss) as usize);
-            if position >= count {
-                break;
-            }
-            hit(position, random);
-            next = position + 1;
-        }
-        next > 0
-    }
-}
 
 fn chosen(layout: &Layout, only: Option<Segment>) -> impl Iterator<Item = Segment> {
     layout.segments().filter(move |segment| only.is_none_or(|only| only == *segment))
@@ -63,7 +35,9 @@ impl Mutate<Layout> for FlipBits {
             let width = segment.significant_bits();
             let flipped = self.trials.run(segment.count * width, random, |position, random| {
                 let (index, bit) = if width == 1 { (position, 0) } else { (position / width, position % width) };
-                match genome.field(segment, index) ^ (1 << bit) {
+                // Flipping a bit of a number's Gray code flips that bit of the number, and all below it.
+                let flips = if segment.is_gray { u32::MAX >> (31 - bit) } else { 1 << bit };
+                match genome.field(segment, index) ^ flips {
                     value if value < segment.values => genome.set_field(segment, index, value),
                     _ => genome.redraw_field(segment, index, random),
                 }
