@@ -82,6 +82,11 @@ impl<'a, P: Problem, B: Breeding<P>> Evolution<'a, P, B> {
         &self.state
     }
 
+    /// Ends the evolution, and gives up its state.
+    pub fn into_state(self) -> State<Genome<P>, P::Score> {
+        self.state
+    }
+
     /// Makes the first population, or else one more generation.
     pub fn step(&mut self) -> Result<(), Error> {
         self.step_within(u64::MAX)

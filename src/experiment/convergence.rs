@@ -71,6 +71,11 @@ impl Convergence {
         });
     }
 
+    /// The generation and the best of the last row.
+    pub fn latest(&self) -> (u64, f64) {
+        self.rows.last().map_or((0, f64::NAN), |row| (row.generation as u64, row.best))
+    }
+
     /// Notes when the latest row was reached.
     pub fn stamp(&mut self, seconds: f64) {
         self.rows.last_mut().into_iter().for_each(|row| row.seconds = seconds);

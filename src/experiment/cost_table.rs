@@ -95,7 +95,7 @@ pub(super) fn run(
         let mut optimize = |executions: RangeInclusive<u64>, sunk: f64| {
             let cost = |kept: &[bool]| sunk + accounting.later(kept, executions.clone());
             let problem = Objective::new(Layout::new().bits("keep", places), |genome: &Chromosome| cost(&kept(genome)));
-            let evolved = search.evolve(&problem, search.settings.ga(FlipBits::new), session)?;
+            let evolved = search.evolve(&problem, search.settings.ga(FlipBits::new)?, session)?;
             let plans = [kept(&evolved.best), everything.clone(), nothing.clone()];
             let cheapest = plans.into_iter().min_by(|a, b| cost(a).total_cmp(&cost(b))).unwrap_or_default();
             Ok::<_, Error>((cost(&cheapest), cheapest, evolved))

@@ -35,6 +35,8 @@ pub enum Stroke {
     Dashed,
     /// Bold, with a dot at each point.
     Marked,
+    /// The points alone.
+    Dots,
 }
 
 impl Line {
@@ -72,11 +74,12 @@ impl Chart {
         let mut chart = frame(area, (across, &self.x_label), (up, &panel.y_label))?;
         for line in &panel.lines {
             let (points, style): (Vec<_>, _) = (line.finite_points().collect(), line.style());
-            if line.stroke == Stroke::Marked || points.len() == 1 {
+            if matches!(line.stroke, Stroke::Marked | Stroke::Dots) || points.len() == 1 {
                 chart.draw_series(points.iter().map(|&point| Circle::new(point, 3, style.filled())))?;
             }
             match line.stroke {
                 Stroke::Dashed => chart.plotting_area().draw(&DashedPathElement::new(points, 6, 4, style))?,
+                Stroke::Dots => {}
                 _ => chart.plotting_area().draw(&PathElement::new(points, style))?,
             }
         }

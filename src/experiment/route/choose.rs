@@ -62,13 +62,8 @@ pub(super) fn run(
     };
 
     let joint = problem(goal, staged.clone());
-    let (crossover_rate, flip_rate) = search.settings.rates();
     let constant_rate = settings.constant_mutation_rate.get_or_insert(Rate(CONSTANT_MUTATION_RATE)).0;
-    let breeding =
-        Ga::new(search.settings.crossover(), (FlipBits::new(flip_rate), RedrawConstants::new(constant_rate)))
-            .selection(search.settings.selection())
-            .crossover_rate(crossover_rate)
-            .local_search(search.settings.local_search.map_or(0, |allowance| allowance.0));
+    let breeding = search.settings.ga(|flip_rate| (FlipBits::new(flip_rate), RedrawConstants::new(constant_rate)))?;
     let evolved = search.evolve(&joint, breeding, session)?.map(|genome| joint.plan(&genome));
 
     let plan = &evolved.best;

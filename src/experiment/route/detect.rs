@@ -64,7 +64,7 @@ pub(super) fn run(
         search.seed = first_seed + run as u64 - 1;
         let (crossover_rate, flip_rate) = search.settings.rates();
         let breeding =
-            Ga::new((search.settings.crossover(), Crossover::None), detection.mutation(flip_rate, move_rate))
+            Ga::new((search.settings.crossover()?, Crossover::None), detection.mutation(flip_rate, move_rate))
                 .selection(search.settings.selection())
                 .crossover_rate(crossover_rate);
         let evolved = search.evolve(&detection, breeding, session)?.map(|genome| Image::decode(&detection, &genome));

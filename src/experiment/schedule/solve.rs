@@ -77,6 +77,7 @@ fn memetic(
     let kept = if tasks > 20_000 { 2 } else { 8 };
     let usual = SearchSettings::usual(kept, 0.4, 0.1);
     let defaults = SearchSettings { tournament_size: Some(Count(3)), survival: None, elitism: None, ..usual };
+    let defaults = SearchSettings { islands: None, restart_after: None, ..defaults };
     search.complete(defaults, generations(calendar.usual_generations()), "memetic", session);
     // A budget of work must give one result at any thread count. A time limit promises no such thing, and is best
     // spent on one child for each thread.

@@ -23,18 +23,35 @@ impl<P> Storable for P where
 {
 }
 
+pub type StateOf<P> = State<Genome<P>, <P as Problem>::Score>;
+/// How good a whole population is; lower is better.
+pub type Indicator<'a, P> = &'a dyn Fn(&StateOf<P>) -> f64;
 /// The state, its history, and the seconds that the run had taken.
-type Snapshot<P> = (State<Genome<P>, <P as Problem>::Score>, Convergence, f64);
+type Snapshot<P> = (StateOf<P>, Convergence, f64);
 
 impl Search<'_> {
-    /// Runs an evolution under the stopping rules, and a `target` that takes the place of theirs. Where the clock or
-    /// the user ends the run, the rule becomes the generation reached, so that the saved experiment repeats it.
+    /// As [`run`](Self::run), for the best genome.
     pub fn drive<P: Storable>(
         &mut self,
         evolution: Evolution<P, impl Breeding<P>>,
         target: Option<f64>,
         session: &mut Session,
     ) -> Result<Evolved<Genome<P>>, Error> {
+        let Evolved { best: state, effort, convergence } = self.run(evolution, target, None, session)?;
+        let best = state.best().ok_or(Error::Internal("the search scored nothing".into()))?.genome.clone();
+        Ok(Evolved { best, effort, convergence })
+    }
+
+    /// Runs an evolution to its last state, under the stopping rules, and a `target` that takes the place of theirs.
+    /// An `indicator` stands in the history for the best value, and is taken less often as the run goes on. Where the clock or
+    /// the user ends the run, the rule becomes the generation reached, so that the saved experiment repeats it.
+    pub fn run<P: Storable>(
+        &mut self,
+        evolution: Evolution<P, impl Breeding<P>>,
+        target: Option<f64>,
+        indicator: Option<Indicator<P>>,
+        session: &mut Session,
+    ) -> Result<Evolved<StateOf<P>>, Error> {
         let (mut evolution, mut convergence) = (evolution.seed(self.seed), Convergence::default());
         if let Some((state, history, seconds)) = session.checkpoints.begin_search::<Snapshot<P>>()? {
             self.check_room_for(&state)?;
@@ -51,14 +68,23 @@ impl Search<'_> {
             stall: self.stop.stall.map(|count| count.0),
         };
 
+        let record = |state: &StateOf<P>, convergence: &mut Convergence, elapsed: Duration| {
+            let (best, mean) = match indicator {
+                Some(indicator) => (indicator(state), f64::NAN),
+                None => (state.best().map_or(f64::NAN, |best| best.score.value()), state.mean()),
+            };
+            convergence.record(state.generation(), state.evaluations(), best, mean);
+            convergence.stamp(elapsed.as_secs_f64());
+        };
+
         // Only a state that the budget has not shaped is kept, so that an extended run equals one that had the larger
         // budget from the start. The last such state is caught by keeping each one near the end.
         let (mut is_last_whole, mut spent, mut largest_step) = (false, evolution.state().evaluations(), 0);
         let stop_reason = evolution.run_watched(&stop, |state, is_whole| {
-            let (generation, best) = (state.generation(), state.best().map_or(f64::NAN, |best| best.score.value()));
-            let elapsed = session.started.elapsed();
-            convergence.record(generation, state.evaluations(), best, state.mean());
-            convergence.stamp(elapsed.as_secs_f64());
+            let (generation, elapsed) = (state.generation(), session.started.elapsed());
+            if indicator.is_none() || generation.is_multiple_of(1 + generation / 20) {
+                record(state, &mut convergence, elapsed);
+            }
             largest_step = largest_step.max(state.evaluations() - spent);
             (is_last_whole, spent) = (is_whole, state.evaluations());
             if is_whole {
@@ -72,14 +98,14 @@ impl Search<'_> {
                 limit.map(|limit| elapsed.div_duration_f64(limit)),
             ];
             let share = shares.into_iter().flatten().reduce(f64::max);
-            session.monitor.progress(&Progress { generation, best, share })
+            session.monitor.progress(&Progress { generation, best: convergence.latest().1, share })
         })?;
 
-        let state = evolution.state();
+        let state = evolution.into_state();
         let is_interrupted = stop_reason == StopReason::Interrupted;
         // A search that began after the interruption may rest on an earlier one's unfinished result.
         if is_last_whole && !(is_interrupted && state.generation() == 0) {
-            let snapshot = (state, &convergence, session.started.elapsed().as_secs_f64());
+            let snapshot = (&state, &convergence, session.started.elapsed().as_secs_f64());
             session.checkpoints.offer_last(&snapshot, is_interrupted);
         }
         session.checkpoints.end_search([state.generation(), state.evaluations()]);
@@ -87,10 +113,12 @@ impl Search<'_> {
         if self.stop.time_limit.take().is_some() || is_interrupted {
             self.stop.generations = Some(Count(state.generation()));
         }
-        let best = state.best().ok_or(Error::Internal("the search scored nothing".into()))?.genome.clone();
+        if convergence.latest().0 != state.generation() {
+            record(&state, &mut convergence, session.started.elapsed());
+        }
         let effort =
             Effort { seed: self.seed, generations: state.generation(), evaluations: state.evaluations(), stop_reason };
-        Ok(Evolved { best, effort, convergence })
+        Ok(Evolved { best: state, effort, convergence })
     }
 
     fn check_room_for<G, S: Score>(&self, state: &State<G, S>) -> Result<(), InputError> {

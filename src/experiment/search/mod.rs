@@ -4,7 +4,7 @@ mod drive;
 mod settings;
 
 pub(super) use settings::table_with_defaults;
-pub use settings::{CrossoverName, SearchSettings, SelectionName, StopSettings, SurvivalName};
+pub use settings::{CrossoverName, MutationName, SearchSettings, SelectionName, StopSettings, SurvivalName, misfit};
 
 use std::time::Duration;
 
@@ -12,10 +12,10 @@ use serde::Serialize;
 
 use super::convergence::Convergence;
 use super::{Error, Session};
-use crate::engine::{Breeding, Elitism, Evolution, Fittest, Genome, StopReason};
+use crate::engine::{Breeding, Elitism, Evolution, Fittest, Genome, Islands, Nsga2, Problem, StopReason};
 use crate::files::{InputError, limits};
 use crate::units::{Count, counted, significant};
-use drive::Storable;
+pub use drive::Storable;
 
 /// The part of an experiment that every problem shares.
 pub struct Search<'a> {
@@ -66,8 +66,17 @@ impl<'a> Search<'a> {
         {
             (defaults.tournament_size, described) = (None, format!("{described} with {selection} selection"));
         }
-        if self.settings.survival.or(defaults.survival) == Some(SurvivalName::Fittest) {
-            (defaults.elitism, described) = (None, format!("{described} with survival = \"fittest\""));
+        if let Some(survival) =
+            self.settings.survival.or(defaults.survival).filter(|&name| name != SurvivalName::Elitism)
+        {
+            (defaults.elitism, described) = (None, format!("{described} with survival = \"{survival}\""));
+        }
+        if self.settings.islands.or(defaults.islands).is_none_or(|islands| islands.0 == 1) {
+            let mut one_island = SearchSettings::default();
+            (one_island.migration_interval, one_island.migrants) =
+                (self.settings.migration_interval.take(), self.settings.migrants.take());
+            one_island.complete(SearchSettings::default(), "a search without islands", session);
+            (defaults.migration_interval, defaults.migrants) = (None, None);
         }
         self.settings.complete(defaults, &described, session);
         if (StopSettings { target: None, ..self.stop.clone() }) == StopSettings::default() {
@@ -105,13 +114,39 @@ impl<'a> Search<'a> {
         breeding: impl Breeding<P>,
         session: &mut Session,
     ) -> Result<Evolved<Genome<P>>, Error> {
-        let evolution = Evolution::new(problem, breeding);
-        let evolution = evolution.population(self.settings.population.map_or(2, Count::size));
-        let evolution = match self.settings.elitism {
-            Some(rate) => evolution.survival(Elitism::new(rate.0)),
-            None => evolution.survival(Fittest),
+        if self.settings.survival == Some(SurvivalName::Nsga2) {
+            return Err(misfit("survival", SurvivalName::Nsga2, "elitism or fittest; it has one objective").into());
+        }
+        self.drive(self.arrange(problem, breeding)?, target, session)
+    }
+
+    /// An evolution with the settings' population, survival, islands and restarts.
+    pub fn arrange<'p, P: Problem, B: Breeding<P>>(
+        &self,
+        problem: &'p P,
+        breeding: B,
+    ) -> Result<Evolution<'p, P, B>, InputError> {
+        let SearchSettings {
+            population, survival, elitism, islands, migration_interval, migrants, restart_after, ..
+        } = *self.settings;
+        let (size, islands) = (population.map_or(2, Count::size), islands.map_or(1, Count::size));
+        if islands > size / 2 {
+            let problem = format!("a population of {size} cannot fill {islands} islands");
+            return Err(InputError::new(problem, "give each at least two individuals"));
+        }
+        let islands = Islands::new(islands).every(migration_interval.map_or(1, |count| count.0));
+        let evolution = Evolution::new(problem, breeding)
+            .population(size)
+            .islands(islands.migrants(migrants.map_or(0, Count::size)));
+        let evolution = match restart_after {
+            Some(Count(generations @ 1..)) => evolution.restart_after(generations),
+            _ => evolution,
         };
-        self.drive(evolution, target, session)
+        Ok(match (survival, elitism) {
+            (Some(SurvivalName::Nsga2), _) => evolution.survival(Nsga2),
+            (_, Some(rate)) => evolution.survival(Elitism::new(rate.0)),
+            _ => evolution.survival(Fittest),
+        })
     }
 }
 

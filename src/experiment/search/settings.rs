@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use crate::choice::choice;
 use crate::engine::{Crossover, Ga, Selection};
 use crate::experiment::Session;
-use crate::files::limits;
+use crate::files::{InputError, limits};
 use crate::units::{Amount, Count, Rate, Seconds};
 
 choice! {
@@ -21,6 +21,31 @@ choice! {
         OnePoint = "one-point",
         TwoPoint = "two-point",
         Uniform = "uniform",
+        /// Simulated binary crossover, for real numbers
+        Sbx = "sbx",
+        /// BLX-alpha, for real numbers
+        Blend = "blend",
+        /// Order crossover, for tours
+        Order = "order",
+        /// Partially mapped crossover, for tours
+        Pmx = "pmx",
+    }
+}
+
+choice! {
+    MutationName {
+        /// For real numbers
+        Polynomial = "polynomial",
+        /// For real numbers
+        Gaussian = "gaussian",
+        /// For real numbers
+        Redraw = "redraw",
+        /// For tours
+        Swap = "swap",
+        /// For tours
+        Insertion = "insertion",
+        /// For tours
+        Inversion = "inversion",
     }
 }
 
@@ -28,6 +53,8 @@ choice! {
     SurvivalName {
         Elitism = "elitism",
         Fittest = "fittest",
+        /// For several objectives
+        Nsga2 = "nsga2",
     }
 }
 
@@ -68,14 +95,32 @@ table_with_defaults!(SearchSettings, "search", {
     crossover: CrossoverName,
     /// The share of pairs that are crossed.
     crossover_rate: Rate,
-    /// The chance of a mutation for each gene; in the schedulers but PEGA, for each individual.
+    /// The higher, the nearer SBX's children stay to their parents [default: 15]
+    sbx_index: Amount,
+    /// How far blended children may lie beyond their parents, as a share of the distance between them [default: 0.5]
+    blend_alpha: Amount,
+    /// How real numbers or tours are changed.
+    mutation: MutationName,
+    /// The chance of a mutation for each gene; for a tour, and in the schedulers but PEGA, for each individual.
     mutation_rate: Rate,
+    /// The higher, the smaller polynomial mutation's steps [default: 20]
+    polynomial_index: Amount,
+    /// The standard deviation of Gaussian mutation, as a share of a gene's range [default: 0.05]
+    gaussian_scale: Amount,
     /// `elitism`: offspring replace all but the elite. `fittest`: the best of parents and offspring stay.
     survival: SurvivalName,
     /// The elite's share of the population; at least one individual unless it is 0.
     elitism: Rate,
     /// The most evaluations spent on improving one child; 0 turns it off.
     local_search: Count<0>,
+    /// Cuts the population into this many parts that breed apart [default: 1]
+    islands: Count<1, { limits::POPULATION }>,
+    /// The generations between migrations [default: 20]
+    migration_interval: Count<1>,
+    /// How many of an island's best replace the next one's worst [default: 1]
+    migrants: Count<0, { limits::POPULATION }>,
+    /// Draws a new population after this many generations without improvement; 0 never does [default: 0]
+    restart_after: Count<0>,
 });
 
 table_with_defaults!(StopSettings, "stop", {
@@ -102,6 +147,10 @@ impl SearchSettings {
             mutation_rate: Some(Rate(mutation_rate)),
             survival: Some(SurvivalName::Elitism),
             elitism: Some(Rate(0.1)),
+            islands: Some(Count(1)),
+            migration_interval: Some(Count(20)),
+            migrants: Some(Count(1)),
+            restart_after: Some(Count(0)),
             ..Self::default()
         }
     }
@@ -119,20 +168,30 @@ impl SearchSettings {
         (self.crossover_rate.unwrap_or_default().0, self.mutation_rate.unwrap_or_default().0)
     }
 
-    pub fn crossover(&self) -> Crossover {
+    pub fn crossover(&self) -> Result<Crossover, InputError> {
         match self.crossover {
-            Some(CrossoverName::OnePoint) => Crossover::OnePoint,
-            Some(CrossoverName::TwoPoint) => Crossover::TwoPoint,
-            _ => Crossover::Uniform,
+            Some(CrossoverName::OnePoint) => Ok(Crossover::OnePoint),
+            Some(CrossoverName::TwoPoint) => Ok(Crossover::TwoPoint),
+            Some(CrossoverName::Uniform) | None => Ok(Crossover::Uniform),
+            Some(other) => Err(misfit("crossover", other, "one-point, two-point or uniform")),
         }
     }
 
     /// The plain GA, with the mutation that `mutation` makes of the rate.
-    pub fn ga<M>(&self, mutation: impl Fn(f64) -> M) -> Ga<Crossover, M> {
-        let (crossover_rate, mutation_rate) = self.rates();
-        Ga::new(self.crossover(), mutation(mutation_rate))
+    pub fn ga<M>(&self, mutation: impl Fn(f64) -> M) -> Result<Ga<Crossover, M>, InputError> {
+        let mutation_rate = self.rates().1;
+        Ok(self.ga_with(self.crossover()?, mutation(mutation_rate)))
+    }
+
+    pub fn ga_with<C, M>(&self, crossover: C, mutation: M) -> Ga<C, M> {
+        Ga::new(crossover, mutation)
             .selection(self.selection())
-            .crossover_rate(crossover_rate)
+            .crossover_rate(self.rates().0)
             .local_search(self.local_search.map_or(0, |allowance| allowance.0))
     }
+}
+
+/// The error for an operator that is made for another kind of problem.
+pub fn misfit(key: &str, name: impl std::fmt::Display, fitting: &str) -> InputError {
+    InputError::new(format!("search.{key} = \"{name}\" does not fit this problem"), format!("choose {fitting}"))
 }

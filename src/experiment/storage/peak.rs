@@ -158,7 +158,7 @@ fn evolve(
     // The engine counts in bytes, and a user's target is in the gigabytes that results show.
     let target = search.stop.target.map(|target| target.0 * 1e9);
     Ok(search
-        .evolve_to(target, &problem, search.settings.ga(RedrawConstants::new), session)?
+        .evolve_to(target, &problem, search.settings.ga(RedrawConstants::new)?, session)?
         .map(|genome| problem.decode(&genome)))
 }
 

@@ -68,7 +68,7 @@ fn evolve(model: &Model, search: &mut Search, session: &mut Session) -> Result<S
     search.complete(defaults, budget, "the storage search", session);
     search.check_memory(choices)?;
     let problem = PlanSearch::new(model, search.settings.population.map_or(0, Count::size));
-    let evolved = search.evolve(&problem, search.settings.ga(RedrawFields::new), session)?;
+    let evolved = search.evolve(&problem, search.settings.ga(RedrawFields::new)?, session)?;
     let plan = problem.decode(&evolved.best);
     Ok(Solution { method: Method::Ga, plan, search: Some((evolved.effort, evolved.convergence)), verdict: None })
 }
