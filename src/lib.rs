@@ -21,6 +21,8 @@ mod files;
 #[cfg(feature = "cli")]
 mod graph;
 #[cfg(feature = "cli")]
+mod problems;
+#[cfg(feature = "cli")]
 mod report;
 #[cfg(feature = "cli")]
 mod schedule;

@@ -10,6 +10,7 @@ mod cost_table;
 mod draft;
 mod folder;
 mod outcome;
+mod problem;
 mod results;
 mod route;
 mod schedule;
@@ -32,13 +33,23 @@ pub use storage::StorageSettings;
 
 /// Solves the experiment's problem on the current rayon pool.
 pub fn run(experiment: &mut Experiment, session: &mut Session) -> Result<Outcome, Error> {
+    let has_one_problem = experiment.problem_tables().len() == 1;
     let seed = experiment.seed.get_or_insert(crate::units::Count(1)).0;
-    let search = search::Search::new(seed, &mut experiment.search, &mut experiment.stop);
-    match (&mut experiment.schedule, &mut experiment.storage, &mut experiment.cost_table, &mut experiment.route) {
-        (Some(settings), None, None, None) => schedule::run(settings, search, session),
-        (None, Some(settings), None, None) => storage::run(settings, search, session),
-        (None, None, Some(settings), None) => cost_table::run(settings, search, session),
-        (None, None, None, Some(settings)) => route::run(settings, search, session),
-        _ => Err(settings::not_one_problem().into()),
+    let Experiment { search, stop, schedule, storage, cost_table, route, problem, .. } = experiment;
+    let search = search::Search::new(seed, search, stop);
+    if !has_one_problem {
+        Err(settings::not_one_problem().into())
+    } else if let Some(settings) = schedule {
+        schedule::run(settings, search, session)
+    } else if let Some(settings) = storage {
+        storage::run(settings, search, session)
+    } else if let Some(settings) = cost_table {
+        cost_table::run(settings, search, session)
+    } else if let Some(settings) = route {
+        route::run(settings, search, session)
+    } else if let Some(settings) = problem {
+        problem::run(settings, search, session)
+    } else {
+        Err(Error::Internal("a problem without a solver".into()))
     }
 }

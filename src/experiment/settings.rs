@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use super::cost_table::CostTableSettings;
+use super::problem::ProblemSettings;
 use super::schedule::{HgaSettings, MemeticSettings};
 use super::search::{SearchSettings, StopSettings};
 use super::{RouteSettings, ScheduleSettings, StorageSettings};
@@ -12,8 +13,13 @@ use crate::files::{FormatVersion, InputError, Source, limits};
 use crate::units::Count;
 
 /// Each problem's table, and the key in it that names the main input.
-pub const PROBLEMS: [(&str, &str); 4] =
-    [("schedule", "workflow"), ("storage", "dataflow"), ("cost_table", "dataflow"), ("route", "dataflow")];
+pub const PROBLEMS: [(&str, &str); 5] = [
+    ("schedule", "workflow"),
+    ("storage", "dataflow"),
+    ("cost_table", "dataflow"),
+    ("route", "dataflow"),
+    ("problem", "file"),
+];
 
 /// One problem, and how to search it. A setting that is `None` takes the algorithm's default.
 #[derive(Clone, Debug, Default, Serialize, Deserialize, schemars::JsonSchema)]
@@ -36,6 +42,8 @@ pub struct Experiment {
     pub cost_table: Option<CostTableSettings>,
     /// Choose a data flow's steps, settings and kept datasets together, or detect its wiring.
     pub route: Option<RouteSettings>,
+    /// Solve a built-in problem: a test function, a knapsack or a tour.
+    pub problem: Option<ProblemSettings>,
     /// How the population evolves. Each algorithm has its own defaults.
     #[serde(default, skip_serializing_if = "is_default")]
     pub search: SearchSettings,
@@ -66,8 +74,13 @@ impl Experiment {
 
     /// The names of the problem tables that are present.
     pub(super) fn problem_tables(&self) -> Vec<&'static str> {
-        let present =
-            [self.schedule.is_some(), self.storage.is_some(), self.cost_table.is_some(), self.route.is_some()];
+        let present = [
+            self.schedule.is_some(),
+            self.storage.is_some(),
+            self.cost_table.is_some(),
+            self.route.is_some(),
+            self.problem.is_some(),
+        ];
         PROBLEMS.into_iter().zip(present).filter_map(|((name, _), is)| is.then_some(name)).collect()
     }
 
@@ -83,7 +96,12 @@ impl Experiment {
         let schedule = self.schedule.iter_mut().flat_map(ScheduleSettings::inputs_mut);
         let storage = self.storage.iter_mut().flat_map(StorageSettings::inputs_mut);
         let route = self.route.iter_mut().map(|route| &mut route.dataflow);
-        schedule.chain(storage).chain(route).chain(self.cost_table.iter_mut().map(|table| &mut table.dataflow))
+        let problem = self.problem.iter_mut().flat_map(|problem| &mut problem.file);
+        schedule
+            .chain(storage)
+            .chain(route)
+            .chain(problem)
+            .chain(self.cost_table.iter_mut().map(|table| &mut table.dataflow))
     }
 }
 
@@ -115,7 +133,7 @@ pub fn redirected(error: InputError) -> InputError {
 pub(super) fn not_one_problem() -> InputError {
     InputError::new(
         "an experiment needs exactly one problem",
-        "give it one [schedule], [storage], [route] or [cost_table] table",
+        "give it one [schedule], [storage], [route], [cost_table] or [problem] table",
     )
 }
 

@@ -12,6 +12,9 @@ pub const TASK_TIMES: u64 = 500_000_000;
 pub const POPULATION: u64 = 1_000_000;
 /// The population times the size of a genome.
 pub const POPULATION_BYTES: u64 = 2 << 30;
+/// Of a built-in problem.
+pub const GENES: u64 = 1_000_000;
+pub const CITIES: u64 = 20_000;
 pub const THREADS: u64 = 1024;
 /// Of a study or a tuning.
 pub const RUNS: u64 = 1_000_000;

@@ -15,7 +15,7 @@ use super::{Error, Session};
 use crate::engine::{Breeding, Elitism, Evolution, Fittest, Genome, Islands, Nsga2, Problem, StopReason};
 use crate::files::{InputError, limits};
 use crate::units::{Count, counted, significant};
-pub use drive::Storable;
+pub use drive::{StateOf, Storable};
 
 /// The part of an experiment that every problem shares.
 pub struct Search<'a> {

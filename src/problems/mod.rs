@@ -1,0 +1,7 @@
+//! Problems that stand on their own: test functions, knapsacks and tours.
+
+pub mod bits;
+pub mod functions;
+pub mod knapsack;
+pub mod tour;
+pub mod tradeoffs;

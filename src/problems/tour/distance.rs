@@ -1,0 +1,80 @@
+//! Distances between cities, rounded as TSPLIB defines them (Reinelt 1995, section 2).
+
+use crate::choice::choice;
+use crate::engine::Random;
+
+/// Up to this many cities, a table of all distances is quicker than computing each.
+const MOST_TABULATED: usize = 1000;
+
+choice! {
+    Metric {
+        Euclidean = "euc-2d",
+        Ceiling = "ceil-2d",
+        Manhattan = "man-2d",
+        Maximum = "max-2d",
+        PseudoEuclidean = "att",
+        Geographical = "geo",
+        Explicit = "explicit",
+    }
+}
+
+pub struct Cities {
+    pub count: usize,
+    /// Empty if only the distances are known.
+    pub points: Vec<[f64; 2]>,
+    pub metric: Metric,
+    /// Row by row, or empty.
+    table: Vec<f64>,
+}
+
+impl Cities {
+    pub(super) fn at(points: Vec<[f64; 2]>, metric: Metric) -> Self {
+        let mut cities = Self { count: points.len(), points, metric, table: Vec::new() };
+        let tabulated = if cities.count <= MOST_TABULATED { cities.count } else { 0 };
+        cities.table = (0..tabulated * tabulated).map(|at| cities.measure(at / tabulated, at % tabulated)).collect();
+        cities
+    }
+
+    /// `points` serve only for drawing.
+    pub(super) fn tabulated(count: usize, table: Vec<f64>, points: Vec<[f64; 2]>) -> Self {
+        Self { count, points, metric: Metric::Explicit, table }
+    }
+
+    /// Evenly over a square with a side of 10,000.
+    pub fn random(count: usize, random: &mut Random) -> Self {
+        Self::at((0..count).map(|_| [(); 2].map(|()| random.below(10_001) as f64)).collect(), Metric::Euclidean)
+    }
+
+    #[inline]
+    pub fn distance(&self, from: usize, to: usize) -> f64 {
+        self.table.get(from * self.count + to).copied().unwrap_or_else(|| self.measure(from, to))
+    }
+
+    pub(super) fn is_symmetric(&self) -> bool {
+        let is_mirrored = |from| (0..from).all(|to| self.distance(from, to) == self.distance(to, from));
+        self.metric != Metric::Explicit || (0..self.count).all(is_mirrored)
+    }
+
+    fn measure(&self, from: usize, to: usize) -> f64 {
+        let (a, b) = (self.points[from], self.points[to]);
+        let (across, up) = ((a[0] - b[0]).abs(), (a[1] - b[1]).abs());
+        let squared = across * across + up * up;
+        match self.metric {
+            Metric::Euclidean | Metric::Explicit => (squared.sqrt() + 0.5).floor(),
+            Metric::Ceiling => squared.sqrt().ceil(),
+            Metric::Manhattan => (across + up + 0.5).floor(),
+            Metric::Maximum => (across.max(up) + 0.5).floor(),
+            Metric::PseudoEuclidean => (squared / 10.0).sqrt().ceil(),
+            Metric::Geographical => kilometres(a, b),
+        }
+    }
+}
+
+/// A point is a latitude and a longitude, each as degrees and, after the decimal point, minutes.
+fn kilometres(a: [f64; 2], b: [f64; 2]) -> f64 {
+    #[expect(clippy::approx_constant, reason = "the published optima rest on this value")]
+    let radians = |angle: f64| 3.141592 * (angle.trunc() + 5.0 * angle.fract() / 3.0) / 180.0;
+    let ([north, east], [other_north, other_east]) = (a.map(radians), b.map(radians));
+    let [q1, q2, q3] = [east - other_east, north - other_north, north + other_north].map(libm::cos);
+    (6378.388 * libm::acos((0.5 * ((1.0 + q1) * q2 - (1.0 - q1) * q3)).clamp(-1.0, 1.0)) + 1.0).floor()
+}

@@ -1,0 +1,196 @@
+//! Reading TSPLIB files of the types TSP and ATSP.
+
+use std::collections::HashMap;
+
+use clap::ValueEnum;
+
+use super::Cities;
+use super::distance::Metric;
+use crate::files::{InputError, Source, limits};
+use crate::units::{Count, LARGEST};
+
+/// By keyword in capitals: where it stands, and the words that follow it up to the next keyword.
+struct Entries<'a> {
+    source: &'a Source,
+    entries: HashMap<String, (&'a str, Vec<&'a str>)>,
+}
+
+pub fn read_tsplib(source: &Source) -> Result<Cities, InputError> {
+    let entries = Entries::new(source)?;
+    let kind = entries.word("TYPE").ok().filter(|kind| !["TSP", "ATSP"].contains(&&*kind.to_uppercase()));
+    if let Some(kind) = kind {
+        return Err(entries.error(kind, format!("the type {kind} is not a tour problem"), "give a TSP or ATSP file"));
+    }
+    if let Some((keyword, _)) = entries.entries.get("FIXED_EDGES_SECTION") {
+        return Err(entries.error(
+            keyword,
+            "fixed edges cannot be honoured",
+            "remove the section to search without them",
+        ));
+    }
+    let word = entries.word("DIMENSION")?;
+    let count = word.parse::<Count<1, { limits::CITIES }>>();
+    let count = count.map_err(|_| {
+        entries.error(
+            word,
+            format!("`{word}` cities are not possible"),
+            &format!("write a number from 1 to {}", limits::CITIES),
+        )
+    })?;
+    let word = entries.word("EDGE_WEIGHT_TYPE")?;
+    let metric = Metric::from_str(&word.replace('_', "-"), true).map_err(|_| {
+        let cure = "use EUC_2D, CEIL_2D, MAN_2D, MAX_2D, ATT, GEO or EXPLICIT";
+        entries.error(word, format!("distances of the type {word} are not known"), cure)
+    })?;
+    if metric != Metric::Explicit {
+        return Ok(Cities::at(entries.points("NODE_COORD_SECTION", count.size())?, metric));
+    }
+    let drawn = entries.entries.contains_key("DISPLAY_DATA_SECTION");
+    let points = drawn.then(|| entries.points("DISPLAY_DATA_SECTION", count.size())).transpose()?;
+    Ok(Cities::tabulated(count.size(), entries.table(count.size())?, points.unwrap_or_default()))
+}
+
+impl<'a> Entries<'a> {
+    fn new(source: &'a Source) -> Result<Self, InputError> {
+        let (mut entries, mut current) = (HashMap::<String, (&str, Vec<&str>)>::new(), String::new());
+        for line in source.text.split(['\n', '\r']) {
+            let mut words = line
+                .split(|letter: char| letter.is_whitespace() || letter == ':')
+                .filter(|word| !word.is_empty())
+                .peekable();
+            if let Some(keyword) =
+                words.next_if(|word| word.starts_with(char::is_alphabetic) && word.parse::<f64>().is_err())
+            {
+                current = keyword.to_uppercase();
+                if entries.insert(current.clone(), (keyword, Vec::new())).is_some() && current != "COMMENT" {
+                    return Err(source.error_at(
+                        source.offset_of(keyword),
+                        format!("{current} is stated twice"),
+                        "keep one",
+                    ));
+                }
+            }
+            entries.get_mut(&current).into_iter().for_each(|(_, known)| known.extend(&mut words));
+        }
+        Ok(Self { source, entries })
+    }
+
+    fn error(&self, word: &str, problem: impl Into<String>, cure: &str) -> InputError {
+        self.source.error_at(self.source.offset_of(word), problem, cure)
+    }
+
+    fn missing(&self, keyword: &str) -> InputError {
+        self.source.error(format!("there is no {keyword}"), "add it; a TSPLIB file needs one")
+    }
+
+    fn word(&self, keyword: &str) -> Result<&'a str, InputError> {
+        self.entries.get(keyword).and_then(|(_, words)| words.first().copied()).ok_or_else(|| self.missing(keyword))
+    }
+
+    /// A section's numbers, each with its text.
+    fn numbers(&self, section: &str, count: usize) -> Result<Vec<(f64, &'a str)>, InputError> {
+        let (keyword, words) = self.entries.get(section).ok_or_else(|| self.missing(section))?;
+        let number = |&word: &&'a str| match word.parse::<f64>() {
+            Ok(number) if number.abs() <= LARGEST => Ok((number, word)),
+            _ => Err(self.error(
+                word,
+                format!("`{word}` is not a number"),
+                "part numbers by spaces, with a point before the decimals",
+            )),
+        };
+        let numbers: Vec<_> = words.iter().map(number).collect::<Result<_, _>>()?;
+        if numbers.len() != count {
+            let problem = format!("this section has {} numbers, but the DIMENSION asks for {count}", numbers.len());
+            return Err(self.error(keyword, problem, "correct the DIMENSION, or copy the file again"));
+        }
+        Ok(numbers)
+    }
+
+    fn points(&self, section: &str, count: usize) -> Result<Vec<[f64; 2]>, InputError> {
+        let mut points = vec![None; count];
+        for &[(city, word), (x, _), (y, _)] in self.numbers(section, 3 * count)?.as_chunks().0 {
+            let slot =
+                points.get_mut((city as usize).wrapping_sub(1)).filter(|slot| slot.is_none() && city.fract() == 0.0);
+            let cure = format!("number the cities from 1 to {count}, each once");
+            *slot.ok_or_else(|| self.error(word, format!("city {word} is out of range, or listed twice"), &cure))? =
+                Some([x, y]);
+        }
+        Ok(points.into_iter().flatten().collect())
+    }
+
+    fn table(&self, count: usize) -> Result<Vec<f64>, InputError> {
+        let format = self.word("EDGE_WEIGHT_FORMAT")?;
+        let (half, all) = (count * (count - 1) / 2, count * count);
+        // A triangle's columns are the other triangle's rows.
+        let (size, has): (usize, fn(usize, usize) -> bool) = match &*format.to_uppercase() {
+            "FULL_MATRIX" => (all, |_, _| true),
+            "UPPER_ROW" | "LOWER_COL" => (half, |row, column| row < column),
+            "LOWER_ROW" | "UPPER_COL" => (half, |row, column| row > column),
+            "UPPER_DIAG_ROW" | "LOWER_DIAG_COL" => (half + count, |row, column| row <= column),
+            "LOWER_DIAG_ROW" | "UPPER_DIAG_COL" => (half + count, |row, column| row >= column),
+            _ => {
+                return Err(self.error(
+                    format,
+                    format!("the format {format} is not known"),
+                    "use FULL_MATRIX or UPPER_ROW",
+                ));
+            }
+        };
+        let numbers = self.numbers("EDGE_WEIGHT_SECTION", size)?;
+        let mut table = vec![0.0; all];
+        let cells = (0..all).map(|at| (at / count, at % count)).filter(|&(row, column)| has(row, column));
+        for ((row, column), (distance, _)) in cells.zip(numbers) {
+            table[row * count + column] = distance;
+            if size < all {
+                table[column * count + row] = distance;
+            }
+        }
+        Ok(table)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn distances(kind: &str, body: &str) -> Result<[f64; 4], String> {
+        let text = format!("A title\r\nname: x\r\nDimension : 3\r\nEDGE_WEIGHT_TYPE:{kind}\r\n\r\n{body}\r\nEOF");
+        let cities = read_tsplib(&Source::new("x.tsp", text)).map_err(|error| error.to_string())?;
+        Ok([(0, 1), (0, 2), (1, 2), (2, 1)].map(|(from, to)| cities.distance(from, to)))
+    }
+
+    #[test]
+    fn each_metric_rounds_in_its_own_way() {
+        let points = "NODE_COORD_SECTION\n2 3e1 40\n1 0 0\n3 -1.0 1.0";
+        let found =
+            ["EUC_2D", "CEIL_2D", "MAN_2D", "MAX_2D", "ATT"].map(|kind| distances(kind, points).unwrap()[..2].to_vec());
+        assert_eq!(found, [[50.0, 1.0], [50.0, 2.0], [70.0, 2.0], [40.0, 1.0], [16.0, 1.0]]);
+        // A degree of the equator is 111.3 km, and 0.30 is half a degree.
+        assert_eq!(distances("GEO", "NODE_COORD_SECTION\n1 0 0\n2 0 1\n3 -0.30 0").unwrap()[..2], [112.0, 56.0]);
+    }
+
+    #[test]
+    fn every_form_of_a_matrix_gives_the_same_distances() {
+        let read = |format, numbers| {
+            distances("EXPLICIT", &format!("EDGE_WEIGHT_FORMAT: {format}\nEDGE_WEIGHT_SECTION\n{numbers}"))
+        };
+        for (format, numbers) in
+            [("UPPER_ROW", "1 2\n3"), ("LOWER_DIAG_ROW", "0 1 0 2 3 0"), ("LOWER_DIAG_COL", "0 1 2 0 3 0")]
+        {
+            assert_eq!(read(format, numbers), Ok([1.0, 2.0, 3.0, 3.0]), "{format}");
+        }
+        assert_eq!(read("FULL_MATRIX", "0 1 2\n4 0 3\n5 6 0"), Ok([1.0, 2.0, 3.0, 6.0]));
+    }
+
+    #[test]
+    fn faults_name_their_place() {
+        for (body, part) in [
+            ("1 0 0\n2 1 1", "x.tsp:6:1: this section has 6 numbers"),
+            ("1 0 0\n1 1 1\n3 2 2", "x.tsp:8:1: city 1"),
+            ("1 0 0\n2 1,5 1\n3 2 2", "`1,5` is not a number"),
+            ("1 0 0\n2 nan 1\n3 2 2", "`nan` is not a number"),
+        ] {
+            assert!(distances("EUC_2D", &format!("NODE_COORD_SECTION\n{body}")).unwrap_err().contains(part), "{part}");
+        }
+    }
+}
