@@ -77,7 +77,6 @@ impl<G: Clone, S: Score> Survival<G, S> for Elitism {
 /// Parents and offspring compete, and the best stay. Equal scores count once, which keeps a population under local
 /// search from filling with copies of one optimum.
 #[derive(Clone, Copy, Debug, Default)]
-#[non_exhaustive]
 pub struct Fittest;
 
 impl<G: Clone, S: Score> Survival<G, S> for Fittest {

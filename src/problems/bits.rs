@@ -5,7 +5,7 @@ use crate::engine::Chromosome;
 const TRAP_BITS: usize = 5;
 
 pub fn one_max(genome: &Chromosome) -> f64 {
-    genome.bits().count_zeros() as f64
+    (genome.bits().len() - genome.ones()) as f64
 }
 
 /// Deb and Goldberg's deceptive trap on blocks of five: a block of ones lacks nothing, and any other lacks one more

@@ -20,6 +20,12 @@ impl Chromosome {
         &self.bits
     }
 
+    /// How many bits are set. It is quicker than counting through [`bits`](Self::bits).
+    #[inline]
+    pub fn ones(&self) -> usize {
+        self.bits.as_raw_slice().iter().map(|word| word.count_ones() as usize).sum()
+    }
+
     /// The bitstream as it lies in memory.
     #[cfg(feature = "cli")]
     #[inline]
@@ -104,7 +110,10 @@ impl Clone for Chromosome {
     fn clone_from(&mut self, source: &Self) {
         if self.bits.len() == source.bits.len() && self.constants.len() == source.constants.len() {
             copy_words(self.bits.as_raw_mut_slice(), source.bits.as_raw_slice());
-            self.constants.copy_from_slice(&source.constants);
+            // Even a copy of nothing is a call into the C library.
+            if !source.constants.is_empty() {
+                self.constants.copy_from_slice(&source.constants);
+            }
         } else {
             *self = source.clone();
         }

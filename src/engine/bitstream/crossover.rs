@@ -102,7 +102,9 @@ impl Recombine<Layout> for (Crossover, Crossover) {
     #[inline]
     fn recombine(&self, layout: &Layout, first: &mut Chromosome, second: &mut Chromosome, random: &mut Random) {
         self.0.cross_bits(layout, first.bits.as_raw_mut_slice(), second.bits.as_raw_mut_slice(), random);
-        self.1.exchange(&mut first.constants, &mut second.constants, random);
+        if !first.constants.is_empty() {
+            self.1.exchange(&mut first.constants, &mut second.constants, random);
+        }
     }
 }
 
