@@ -23,7 +23,7 @@ pub use checkpoint::{Checkpoint, Kind};
 pub use checkpoints::{Checkpoints, Interval};
 pub use draft::{Draft, Key, RIVALS, flattened, split_assignment};
 pub use folder::{RESULT, ResultsFolder};
-pub use outcome::{Error, Outcome, Scored, labelled, to_json};
+pub use outcome::{Error, Outcome, Scored, to_json};
 pub use results::{Results, figure_files};
 pub use route::{RouteObjective, RouteSettings};
 pub use schedule::{Algorithm, ScheduleSettings};
