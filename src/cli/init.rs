@@ -25,6 +25,8 @@ choice! {
         Route = "route",
         /// Tabulate the cost of repeated executions
         CostTable = "cost-table",
+        /// Solve a test function, a knapsack or a tour
+        Problem = "problem",
         /// Compare configurations over instances and seeds
         Study = "study",
         /// Find a search's best parameters
@@ -60,6 +62,7 @@ impl Template {
             Self::Storage => (include_str!("../../templates/storage.toml"), "run", Some(EUREXPRESS)),
             Self::Route => (include_str!("../../templates/route.toml"), "run", Some(VARIANT_CALLING)),
             Self::CostTable => (include_str!("../../templates/cost-table.toml"), "run", Some(EUREXPRESS)),
+            Self::Problem => (include_str!("../../templates/problem.toml"), "run", None),
             Self::Study => (include_str!("../../templates/study.toml"), "study", None),
             Self::Tune => (include_str!("../../templates/tune.toml"), "tune", None),
         }

@@ -20,7 +20,7 @@ use crate::workflow::formats;
 #[derive(Args)]
 #[command(after_help = "Example: darwinflow run configs/hga-gaussian.toml --set mutation_rate=0.3 --out results/tuned")]
 pub struct Run {
-    /// A TOML file with one problem: a schedule, storage, route or cost_table table
+    /// A TOML file with one problem: a schedule, storage, route, cost_table or problem table
     experiment: PathBuf,
     #[command(flatten)]
     shared: Shared,

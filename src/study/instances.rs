@@ -71,7 +71,9 @@ impl<'a> Instances<'a> {
         let (grid, is_alone) = (Variant::grid(&table, base, limits::RUNS)?, sources.len() == 1);
         for source in &mut sources {
             let draft = self.document.draft(&[source, &grid[0]]);
-            let own = draft.get(&kind_key).or(draft.get(&base.main_input())).map(shown).unwrap_or_default();
+            // A problem's kind names it, unless the kind is among the alternatives, which name themselves.
+            let problem = draft.get(&Key::new("problem.kind")).filter(|_| !grid[0].name.contains("kind="));
+            let own = draft.get(&kind_key).or(draft.get(&base.main_input())).or(problem).map(shown).unwrap_or_default();
             let own = Path::new(&own).file_name().map_or(own.clone(), |name| name.to_string_lossy().into_owned());
             source.name = match name.as_ref().map(shown) {
                 Some(name) if is_alone => name,

@@ -7,6 +7,7 @@ mod generated;
 #[cfg(unix)]
 mod own_scheduler;
 mod pipelines;
+mod problems;
 mod reference;
 mod resuming;
 mod routes;

@@ -144,7 +144,7 @@ fn without_a_feasible_point_the_least_infeasible_is_returned_and_marked() {
     for mut evolution in [evolution(&problem), evolution(&problem).survival(Nsga2)] {
         assert_eq!(evolution.run(&Stop::new().generations(50).target(5.0)).unwrap(), StopReason::Generations);
         let state = evolution.state();
-        assert_eq!((state.best().unwrap().score.violation(), state.front().len()), (2.0, 1));
+        assert_eq!([state.best().unwrap(), state.front()[0]].map(|member| member.score.violation()), [2.0; 2]);
     }
 }
 

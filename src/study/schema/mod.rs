@@ -53,8 +53,10 @@ fn take_needs(experiment: &mut Value) -> [(&'static str, Value); PROBLEMS.len()]
     let take = |table: &mut Value| table.as_object_mut().and_then(|table| table.shift_remove("required"));
     PROBLEMS.map(|(problem, input)| {
         let table = &mut experiment["properties"][problem];
-        take(table);
-        let Some(recipe) = table["properties"].get_mut("generate") else { return (problem, has(input)) };
+        let required = take(table);
+        let Some(recipe) = table["properties"].get_mut("generate") else {
+            return (problem, json!({ "required": required }));
+        };
         let need = json!({
             "anyOf": [has(input), has("generate")],
             "properties": { "generate": { "required": take(recipe) } },
