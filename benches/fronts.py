@@ -50,7 +50,9 @@ def main() -> None:
         fronts = [minimize(problem, NSGA2(pop_size=100), ("n_eval", EVALUATIONS), seed=seed).F for seed in seeds]
         times = [(end - start) / len(seeds) for start, end in ((started, between), (between, time.perf_counter()))]
         mine, theirs = statistics.median(one[0] for one in own), statistics.median(map(volume, fronts))
-        print(f"| {name} | {mine:.4f} | {theirs:.4f} | {mine / theirs - 1:+.2%} | {times[0]:.2f} s | {times[1]:.2f} s |")
+        print(
+            f"| {name} | {mine:.4f} | {theirs:.4f} | {mine / theirs - 1:+.2%} | {times[0]:.2f} s | {times[1]:.2f} s |"
+        )
 
 
 if __name__ == "__main__":

@@ -6,6 +6,10 @@
 #[warn(missing_docs)]
 pub mod engine;
 
+#[cfg(doctest)]
+#[doc = include_str!("../docs/library.md")]
+struct Guide;
+
 #[cfg(feature = "cli")]
 mod choice;
 #[cfg(feature = "cli")]
