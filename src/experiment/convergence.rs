@@ -177,10 +177,15 @@ pub fn chart(title: &str, runs: &[(&str, &Convergence)], axis: Axis) -> Chart {
         everything.push(level);
         measure = baseline.measure;
     }
-    let panels = vec![
-        Panel { y_label: measure.into(), lines: everything },
-        Panel { y_label: format!("best {measure}, enlarged"), lines: bests },
-    ];
+    let values = || bests.iter().flat_map(|line| &line.points).map(|point| point.1).filter(|&value| value > 0.0);
+    let spans_decades = values().fold(0.0, f64::max) > 1000.0 * values().fold(f64::INFINITY, f64::min);
+    let mut panels = vec![Panel { y_label: measure.into(), lines: everything }];
+    if spans_decades {
+        bests.iter_mut().flat_map(|line| &mut line.points).for_each(|point| point.1 = point.1.log10());
+        panels.push(Panel { y_label: format!("log10 of the best {measure}"), lines: bests });
+    } else if bests.len() < panels[0].lines.len() {
+        panels.push(Panel { y_label: format!("best {measure}, enlarged"), lines: bests });
+    }
     Chart { title: title.into(), x_label: axis.to_string(), panels }
 }
 
