@@ -6,6 +6,10 @@
 #[warn(missing_docs)]
 pub mod engine;
 
+#[cfg(doctest)]
+#[doc = include_str!("../docs/library.md")]
+struct Guide;
+
 #[cfg(feature = "cli")]
 mod choice;
 #[cfg(feature = "cli")]
@@ -20,6 +24,8 @@ mod experiment;
 mod files;
 #[cfg(feature = "cli")]
 mod graph;
+#[cfg(feature = "cli")]
+mod problems;
 #[cfg(feature = "cli")]
 mod report;
 #[cfg(feature = "cli")]

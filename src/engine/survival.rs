@@ -19,6 +19,12 @@ pub trait Survival<G, S>: Send {
         random: &mut Random,
     );
 
+    /// Whether [`survive`](Self::survive) leaves the population best first, by an order that scores alone don't tell.
+    /// Selection and migration then go by that order, and `survive` is also called without offspring to establish it.
+    fn orders_population(&self) -> bool {
+        false
+    }
+
     /// Refuses settings that are out of range, before the first generation.
     fn validate(&self) -> Result<(), Error> {
         Ok(())
@@ -71,7 +77,6 @@ impl<G: Clone, S: Score> Survival<G, S> for Elitism {
 /// Parents and offspring compete, and the best stay. Equal scores count once, which keeps a population under local
 /// search from filling with copies of one optimum.
 #[derive(Clone, Copy, Debug, Default)]
-#[non_exhaustive]
 pub struct Fittest;
 
 impl<G: Clone, S: Score> Survival<G, S> for Fittest {
