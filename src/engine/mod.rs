@@ -19,6 +19,8 @@
 //! Work runs on the current rayon pool. One seed gives one result at any thread count, because every random
 //! stream comes from the seed, the generation and the slot in the population, and never from the thread.
 
+pub mod gep;
+
 mod bitstream;
 mod breeding;
 mod error;
