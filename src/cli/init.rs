@@ -14,6 +14,7 @@ const SCHEMA: &str = "experiment.schema.json";
 const EUREXPRESS: Net = Net { name: "eurexpress.toml", text: include_str!("../../datasets/eurexpress.toml") };
 const VARIANT_CALLING: Net =
     Net { name: "variant-calling.toml", text: include_str!("../../datasets/variant-calling.toml") };
+const PENDULUM: Net = Net { name: "pendulum.csv", text: include_str!("../../datasets/pendulum.csv") };
 
 choice! {
     Template {
@@ -25,6 +26,8 @@ choice! {
         Route = "route",
         /// Tabulate the cost of repeated executions
         CostTable = "cost-table",
+        /// Find a formula for a column of a table
+        Regress = "regress",
         /// Compare configurations over instances and seeds
         Study = "study",
         /// Find a search's best parameters
@@ -32,7 +35,7 @@ choice! {
     }
 }
 
-/// An example data flow, which a template reads.
+/// An example data flow or table, which a template reads.
 struct Net {
     name: &'static str,
     text: &'static str,
@@ -44,7 +47,7 @@ struct Net {
 pub struct Init {
     #[arg(ignore_case = true)]
     kind: Template,
-    /// The file to write, with the schema and any example data flow beside it; - only prints it [default: KIND.toml]
+    /// The file to write, with the schema and any example input beside it; - only prints it [default: KIND.toml]
     #[arg(long, value_name = "FILE")]
     out: Option<PathBuf>,
     /// Replace files that are in the way
@@ -60,6 +63,7 @@ impl Template {
             Self::Storage => (include_str!("../../templates/storage.toml"), "run", Some(EUREXPRESS)),
             Self::Route => (include_str!("../../templates/route.toml"), "run", Some(VARIANT_CALLING)),
             Self::CostTable => (include_str!("../../templates/cost-table.toml"), "run", Some(EUREXPRESS)),
+            Self::Regress => (include_str!("../../templates/regress.toml"), "run", Some(PENDULUM)),
             Self::Study => (include_str!("../../templates/study.toml"), "study", None),
             Self::Tune => (include_str!("../../templates/tune.toml"), "tune", None),
         }

@@ -6,6 +6,7 @@ mod generate;
 mod init;
 mod inspect;
 mod plot;
+mod regress;
 mod resume;
 mod route;
 mod schema;
@@ -45,6 +46,7 @@ enum Command {
     Schedule(solve::Schedule),
     Storage(solve::Storage),
     Route(route::Route),
+    Regress(regress::Regress),
     Study(study::Study),
     Tune(tune::Tune),
     Resume(resume::Resume),
@@ -73,6 +75,7 @@ pub fn run_command_line() -> ExitCode {
         Command::Schedule(command) => command.execute(),
         Command::Storage(command) => command.execute(),
         Command::Route(command) => command.execute(),
+        Command::Regress(command) => command.execute(),
         Command::Study(command) => command.execute(),
         Command::Tune(command) => command.execute(),
         Command::Resume(command) => command.execute(),

@@ -11,6 +11,7 @@ mod draft;
 mod folder;
 mod outcome;
 mod problem;
+mod regress;
 mod results;
 mod route;
 mod schedule;
@@ -24,6 +25,7 @@ pub use checkpoints::{Checkpoints, Interval};
 pub use draft::{Draft, Key, RIVALS, flattened, split_assignment};
 pub use folder::{RESULT, ResultsFolder};
 pub use outcome::{Error, Outcome, Scored, labelled, to_json};
+pub use regress::{FunctionName, RegressSettings};
 pub use results::{Results, figure_files};
 pub use route::{RouteObjective, RouteSettings};
 pub use schedule::{Algorithm, ScheduleSettings};
@@ -35,7 +37,7 @@ pub use storage::StorageSettings;
 pub fn run(experiment: &mut Experiment, session: &mut Session) -> Result<Outcome, Error> {
     let has_one_problem = experiment.problem_tables().len() == 1;
     let seed = experiment.seed.get_or_insert(crate::units::Count(1)).0;
-    let Experiment { search, stop, schedule, storage, cost_table, route, problem, .. } = experiment;
+    let Experiment { search, stop, schedule, storage, cost_table, route, problem, regress, .. } = experiment;
     let search = search::Search::new(seed, search, stop);
     if !has_one_problem {
         Err(settings::not_one_problem().into())
@@ -49,6 +51,8 @@ pub fn run(experiment: &mut Experiment, session: &mut Session) -> Result<Outcome
         route::run(settings, search, session)
     } else if let Some(settings) = problem {
         problem::run(settings, search, session)
+    } else if let Some(settings) = regress {
+        regress::run(settings, search, session)
     } else {
         Err(Error::Internal("a problem without a solver".into()))
     }

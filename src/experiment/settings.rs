@@ -8,17 +8,18 @@ use super::cost_table::CostTableSettings;
 use super::problem::ProblemSettings;
 use super::schedule::{HgaSettings, MemeticSettings};
 use super::search::{SearchSettings, StopSettings};
-use super::{RouteSettings, ScheduleSettings, StorageSettings};
+use super::{RegressSettings, RouteSettings, ScheduleSettings, StorageSettings};
 use crate::files::{FormatVersion, InputError, Source, limits};
 use crate::units::Count;
 
 /// Each problem's table, and the key in it that names the main input.
-pub const PROBLEMS: [(&str, &str); 5] = [
+pub const PROBLEMS: [(&str, &str); 6] = [
     ("schedule", "workflow"),
     ("storage", "dataflow"),
     ("cost_table", "dataflow"),
     ("route", "dataflow"),
     ("problem", "file"),
+    ("regress", "data"),
 ];
 
 /// One problem, and how to search it. A setting that is `None` takes the algorithm's default.
@@ -44,6 +45,8 @@ pub struct Experiment {
     pub route: Option<RouteSettings>,
     /// Solve a built-in problem: a test function, a knapsack or a tour.
     pub problem: Option<ProblemSettings>,
+    /// Find a formula for one column of a table in terms of the others.
+    pub regress: Option<RegressSettings>,
     /// How the population evolves. Each algorithm has its own defaults.
     #[serde(default, skip_serializing_if = "is_default")]
     pub search: SearchSettings,
@@ -80,6 +83,7 @@ impl Experiment {
             self.cost_table.is_some(),
             self.route.is_some(),
             self.problem.is_some(),
+            self.regress.is_some(),
         ];
         PROBLEMS.into_iter().zip(present).filter_map(|((name, _), is)| is.then_some(name)).collect()
     }
@@ -101,6 +105,9 @@ impl Experiment {
             .chain(storage)
             .chain(route)
             .chain(problem)
+            .chain(
+                self.regress.iter_mut().flat_map(|regress| std::iter::once(&mut regress.data).chain(&mut regress.test)),
+            )
             .chain(self.cost_table.iter_mut().map(|table| &mut table.dataflow))
     }
 }
@@ -133,7 +140,7 @@ pub fn redirected(error: InputError) -> InputError {
 pub(super) fn not_one_problem() -> InputError {
     InputError::new(
         "an experiment needs exactly one problem",
-        "give it one [schedule], [storage], [route], [cost_table] or [problem] table",
+        "give it one [schedule], [storage], [route], [cost_table], [regress] or [problem] table",
     )
 }
 

@@ -15,6 +15,8 @@ pub const POPULATION_BYTES: u64 = 2 << 30;
 /// Of a built-in problem.
 pub const GENES: u64 = 1_000_000;
 pub const CITIES: u64 = 20_000;
+/// The inputs of a regression.
+pub const COLUMNS: u64 = 10_000;
 pub const THREADS: u64 = 1024;
 /// Of a study or a tuning.
 pub const RUNS: u64 = 1_000_000;

@@ -3,5 +3,6 @@
 pub mod bits;
 pub mod functions;
 pub mod knapsack;
+pub mod regression;
 pub mod tour;
 pub mod tradeoffs;

@@ -8,6 +8,7 @@ mod generated;
 mod own_scheduler;
 mod pipelines;
 mod reference;
+mod regression;
 mod resuming;
 mod routes;
 mod scheduling;

@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use crate::support::{Desk, installed, repository};
 
-const KINDS: [&str; 6] = ["schedule", "storage", "route", "cost-table", "study", "tune"];
+const KINDS: [&str; 7] = ["schedule", "storage", "route", "cost-table", "regress", "study", "tune"];
 
 /// Prints the files that the schema refuses.
 const VALIDATE: &str = r#"
