@@ -27,7 +27,7 @@ macro_rules! choice {
 
         impl<'de> serde::Deserialize<'de> for $type {
             fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-                let text = String::deserialize(deserializer)?;
+                let text = deserializer.deserialize_str($crate::choice::OneOf(&[$($name),+]))?;
                 clap::ValueEnum::from_str(&text.trim().replace(['_', ' '], "-"), true)
                     .map_err(|_| serde::de::Error::unknown_variant(&text, &[$($name),+]))
             }
@@ -36,6 +36,21 @@ macro_rules! choice {
 }
 
 pub(crate) use choice;
+
+/// Reads text, and lists the names to whoever gives anything else.
+pub struct OneOf(pub &'static [&'static str]);
+
+impl serde::de::Visitor<'_> for OneOf {
+    type Value = String;
+
+    fn expecting(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(formatter, "one of {}", self.0.join(", "))
+    }
+
+    fn visit_str<E>(self, text: &str) -> Result<String, E> {
+        Ok(text.to_owned())
+    }
+}
 
 /// Lists the names, and gives their help where Taplo looks for it.
 pub fn schema<T: clap::ValueEnum>(_: &mut schemars::SchemaGenerator) -> schemars::Schema {

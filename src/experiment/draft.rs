@@ -74,14 +74,11 @@ impl Draft {
 
     /// The key that `typed` means, in which the tables in front may be left out.
     pub fn key(&self, typed: &str) -> Result<Key, InputError> {
-        let inner: &[&str] = if self.problem == "schedule" {
-            &["hga", "memetic", "reading", "generate"]
-        } else {
-            &["prices", "reading"]
-        };
+        let inner = ["hga", "memetic", "prices", "reading", "generate"].map(|name| format!("{}.{name}.", self.problem));
+        let is_table = |table: &String| Key::new(table.trim_end_matches('.')).probe(&Table::new().into()).is_ok();
         let tables = ["", "search.", "stop."].map(str::to_owned).into_iter().chain([format!("{}.", self.problem)]);
         let mut messages = Vec::new();
-        for table in tables.chain(inner.iter().map(|inner| format!("{}.{inner}.", self.problem))) {
+        for table in tables.chain(inner.into_iter().filter(is_table)) {
             let key = Key::new(&(table + typed));
             match key.probe(&true.into()) {
                 Err(message) if message.starts_with("unknown field") => messages.push(message),

@@ -65,7 +65,8 @@ fn a_bad_experiment_is_refused_at_its_place() {
     let desk = Desk::new();
     desk.refuses("run @configs/hga-gaussian.toml --set elitism=2", &["--set elitism=2", "between 0 and 1"]);
     desk.refuses("run @configs/hga-gaussian.toml --set search.populaton=5", &["did you mean `population`?"]);
-    desk.refuses("run @configs/hga-gaussian.toml --set mutation=0.1", &["did you mean `mutation_rate`?"]);
+    desk.refuses("run @configs/hga-gaussian.toml --set mutation=0.1", &["one of polynomial, gaussian"]);
+    desk.refuses("run @configs/nsga2-zdt3.toml --set sise=5", &["did you mean `size`?"]);
     desk.refuses("run @configs/hga-gaussian.toml --set name=../outside", &["cannot name a folder"]);
 }
 

@@ -34,6 +34,7 @@ fn every_shipped_configuration_runs_without_a_warning() {
         let name = entry.unwrap().file_name().into_string().unwrap();
         let text = std::fs::read_to_string(repository("configs").join(&name)).unwrap();
         let command = match (text.contains("\n[study]"), text.contains("\n[tune]")) {
+            (true, _) if !text.contains("\n[schedule]") => "study --seeds 1",
             (true, _) => "study --seeds 1 --set instances={generate='fft',tasks=15}",
             (_, true) => "tune --set budget=100",
             _ => "run",
