@@ -1,0 +1,96 @@
+//! Where attempts run.
+
+mod local;
+mod nodes;
+mod slurm;
+
+use std::path::Path;
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+use super::attempt::{Attempt, Report};
+use crate::choice::choice;
+use crate::files::InputError;
+use crate::units::{Bytes, Count};
+
+choice! {
+    BackendName {
+        /// This machine
+        Local = "local",
+        /// Job arrays on a Slurm cluster that shares the results folder
+        Slurm = "slurm",
+    }
+}
+
+/// What an attempt asks for. The local back end heeds only `cpus`, and runs what is pinned to one `node` in turn.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
+#[serde(deny_unknown_fields, expecting = "a table of cpus, memory, partition and node")]
+pub struct Resources {
+    /// How many processors [default: 1]
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cpus: Option<Count<1, 100_000>>,
+    /// How much memory, such as "4 GB"
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub memory: Option<Bytes>,
+    /// Slurm's partition
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub partition: Option<String>,
+    /// The one node to run on
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub node: Option<String>,
+}
+
+/// A prepared attempt.
+pub struct Ticket {
+    pub number: u64,
+    pub resources: Resources,
+    pub timeout: Option<f64>,
+}
+
+pub trait Backend: Send {
+    /// How much may be under way at once, and how much of that a request takes.
+    fn capacity(&self) -> usize;
+    fn weight(&self, resources: &Resources) -> usize;
+
+    /// Refuses a request that could never be met.
+    fn check(&self, resources: &Resources) -> Result<(), InputError>;
+
+    /// Each ticket comes back from `wait` exactly once, with a fault if it could not even be submitted.
+    fn submit(&mut self, tickets: Vec<Ticket>);
+
+    /// Takes over an attempt that an earlier controller submitted, or meant to.
+    fn adopt(&mut self, number: u64);
+
+    /// They still come back from `wait`.
+    fn cancel(&mut self, numbers: &[u64]);
+
+    /// The attempts that have ended. It may return none before `patience` is up.
+    fn wait(&mut self, patience: Duration) -> Vec<(u64, Report)>;
+}
+
+impl Resources {
+    /// Ours, and for what we leave open, those of `other`.
+    pub fn or(&self, other: &Self) -> Self {
+        let Self { cpus, memory, partition, node } = self.clone();
+        // A node that is not named with the new partition would lie outside it.
+        let node = node.or_else(|| other.node.clone().filter(|_| partition.is_none()));
+        Self { cpus: cpus.or(other.cpus), memory: memory.or(other.memory), partition: partition.or_else(|| other.partition.clone()), node }
+    }
+}
+
+/// The folder of an attempt, under the absolute path `attempts`.
+pub fn attempt(attempts: &Path, number: u64) -> Attempt {
+    Attempt(attempts.join(number.to_string()))
+}
+
+impl BackendName {
+    pub fn open(self, attempts: &Path, workers: Option<usize>) -> Result<Box<dyn Backend>, InputError> {
+        let program = std::env::current_exe()
+            .map_err(|cause| InputError::new(format!("cannot find darwinflow itself: {cause}"), "run it by its full path"))?;
+        Ok(match self {
+            Self::Local => Box::new(local::Local::new(program, attempts.to_owned(), workers)),
+            Self::Slurm => Box::new(slurm::Slurm::new(program, attempts.to_owned(), workers)?),
+        })
+    }
+}

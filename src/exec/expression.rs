@@ -1,0 +1,234 @@
+//! Conditions and formulas, such as `residual < 1e-6 and not message contains 'nan'`.
+
+use std::collections::BTreeMap;
+use std::fmt;
+
+use serde::{Deserialize, Deserializer, Serialize, de};
+
+/// Bounds the depth of recursion too.
+const MOST_TOKENS: usize = 200;
+/// From the loosest to the tightest. `not` binds between the second and the third.
+const OPERATORS: [&[&str]; 5] =
+    [&["or"], &["and"], &["<=", ">=", "==", "!=", "<", ">", "contains"], &["+", "-"], &["*", "/"]];
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(untagged, expecting = "this is not a value; write a number, text in quotes, true or false")]
+pub enum Value {
+    Truth(bool),
+    Whole(i64),
+    Number(f64),
+    Text(String),
+}
+
+pub type Values = BTreeMap<String, Value>;
+
+#[derive(Clone, Debug)]
+pub struct Expression {
+    pub text: String,
+    root: Node,
+}
+
+#[derive(Clone, Debug)]
+enum Node {
+    Constant(Value),
+    Name(String),
+    Not(Box<Node>),
+    Binary(&'static str, Box<[Node; 2]>),
+}
+
+impl Value {
+    /// What a program printed. JSON cannot hold a number that is not finite, so that stays text.
+    pub fn read(text: &str) -> Self {
+        let number = text.parse().ok().filter(|number: &f64| number.is_finite()).map(Self::Number);
+        text.parse().ok().map(Self::Whole).or(number).or(text.parse().ok().map(Self::Truth)).unwrap_or(Self::Text(text.into()))
+    }
+
+    pub fn number(&self) -> Option<f64> {
+        match *self {
+            Self::Whole(whole) => Some(whole as f64),
+            Self::Number(number) => Some(number),
+            _ => None,
+        }
+    }
+}
+
+impl fmt::Display for Value {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Truth(truth) => truth.fmt(formatter),
+            Self::Whole(whole) => whole.fmt(formatter),
+            Self::Number(number) if *number != 0.0 && !(1e-5..1e15).contains(&number.abs()) => write!(formatter, "{number:e}"),
+            Self::Number(number) => number.fmt(formatter),
+            Self::Text(text) => text.fmt(formatter),
+        }
+    }
+}
+
+pub fn is_name(text: &str) -> bool {
+    text.starts_with(|letter: char| letter.is_ascii_alphabetic() || letter == '_')
+        && text.chars().all(|letter| letter.is_ascii_alphanumeric() || letter == '_')
+        && !["and", "or", "not", "contains", "true", "false"].contains(&text)
+}
+
+impl Expression {
+    /// The error has the form `problem; cure`.
+    pub fn parse(text: &str) -> Result<Self, String> {
+        let tokens = tokens(text)?;
+        let mut rest = &tokens[..];
+        let root = binary(0, &mut rest)?;
+        rest.first().map_or(Ok(Self { text: text.to_owned(), root }), |token| Err(unexpected(token)))
+    }
+
+    /// `None` where a name has no value yet, or the types do not fit.
+    pub fn value(&self, values: &Values) -> Option<Value> {
+        self.root.value(values)
+    }
+
+    pub fn holds(&self, values: &Values) -> bool {
+        self.value(values) == Some(Value::Truth(true))
+    }
+
+    pub fn is_condition(&self) -> bool {
+        match &self.root {
+            Node::Binary(operator, _) => OPERATORS[..3].iter().any(|level| level.contains(operator)),
+            Node::Constant(value) => matches!(value, Value::Truth(_)),
+            Node::Name(_) | Node::Not(_) => true,
+        }
+    }
+
+    pub fn names(&self) -> Vec<&str> {
+        let (mut names, mut waiting) = (Vec::new(), vec![&self.root]);
+        while let Some(node) = waiting.pop() {
+            match node {
+                Node::Name(name) => names.push(name.as_str()),
+                Node::Not(inner) => waiting.push(inner),
+                Node::Binary(_, sides) => waiting.extend(sides.iter().rev()),
+                Node::Constant(_) => {}
+            }
+        }
+        names
+    }
+}
+
+impl<'de> Deserialize<'de> for Expression {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        match Value::deserialize(deserializer)? {
+            Value::Text(text) => Self::parse(&text).map_err(de::Error::custom),
+            constant => Ok(Self { text: constant.to_string(), root: Node::Constant(constant) }),
+        }
+    }
+}
+
+fn unexpected(token: &str) -> String {
+    format!("the expression cannot go on with `{token}`; write one such as \"size * 2\" or \"status == 3 and attempt < 2\"")
+}
+
+fn tokens(text: &str) -> Result<Vec<&str>, String> {
+    let (mut tokens, mut rest) = (Vec::new(), text.trim_start());
+    while let Some(first) = rest.chars().next() {
+        let is_part = |&(at, letter): &(usize, char)| {
+            let is_sign = first.is_ascii_digit() && "+-".contains(letter) && rest[..at].ends_with(['e', 'E']);
+            letter.is_alphanumeric() || "._".contains(letter) || is_sign
+        };
+        let length = match first {
+            '\'' | '"' => rest[1..].find(first).ok_or("a quote is not closed; close it")? + 2,
+            '<' | '>' | '=' | '!' if rest[1..].starts_with('=') => 2,
+            _ => rest.char_indices().find(|part| !is_part(part)).map_or(rest.len(), |part| part.0).max(first.len_utf8()),
+        };
+        tokens.push(&rest[..length]);
+        rest = rest[length..].trim_start();
+        if tokens.len() > MOST_TOKENS {
+            return Err("the expression is too long; split it into several".into());
+        }
+    }
+    Ok(tokens)
+}
+
+fn binary(level: usize, rest: &mut &[&str]) -> Result<Node, String> {
+    let Some(operators) = OPERATORS.get(level) else { return atom(rest) };
+    if level == 2 && rest.first() == Some(&"not") {
+        *rest = &rest[1..];
+        return Ok(Node::Not(binary(level, rest)?.into()));
+    }
+    let mut node = binary(level + 1, rest)?;
+    for count in 0.. {
+        let Some(operator) = operators.iter().find(|operator| rest.first() == Some(operator)) else { break };
+        if level == 2 && count > 0 {
+            return Err("comparisons do not chain; join them with `and`".into());
+        }
+        *rest = &rest[1..];
+        node = Node::Binary(operator, [node, binary(level + 1, rest)?].into());
+    }
+    Ok(node)
+}
+
+fn atom(rest: &mut &[&str]) -> Result<Node, String> {
+    match *rest.split_off_first().ok_or("the expression ends too early; complete it")? {
+        "-" => Ok(Node::Binary("-", [Node::Constant(Value::Whole(0)), atom(rest)?].into())),
+        "(" => {
+            let inner = binary(0, rest)?;
+            rest.split_off_first().filter(|token| **token == ")").map(|_| inner).ok_or("a bracket is not closed; close it".into())
+        }
+        name if is_name(name) => Ok(Node::Name(name.to_owned())),
+        quoted if quoted.starts_with(['\'', '"']) => Ok(Node::Constant(Value::Text(quoted[1..quoted.len() - 1].into()))),
+        other => Some(Value::read(other)).filter(|value| !matches!(value, Value::Text(_))).map(Node::Constant).ok_or_else(|| unexpected(other)),
+    }
+}
+
+impl Node {
+    fn value(&self, values: &Values) -> Option<Value> {
+        let (operator, [left, right]) = match self {
+            Self::Constant(value) => return Some(value.clone()),
+            Self::Name(name) => return values.get(name).cloned(),
+            Self::Not(inner) => return Some(Value::Truth(inner.value(values) != Some(Value::Truth(true)))),
+            Self::Binary(operator, sides) => (*operator, sides.each_ref().map(|side| side.value(values))),
+        };
+        let holds = [&left, &right].map(|side| *side == Some(Value::Truth(true)));
+        let numbers = || left.as_ref()?.number().zip(right.as_ref()?.number());
+        let is_equal = || Some(numbers().map_or(left.as_ref()? == right.as_ref()?, |(a, b)| a == b));
+        Some(Value::Truth(match operator {
+            "or" => holds[0] || holds[1],
+            "and" => holds[0] && holds[1],
+            "==" => is_equal()?,
+            "!=" => !is_equal()?,
+            "contains" => left?.to_string().contains(&right?.to_string()),
+            "<" | "<=" | ">" | ">=" => {
+                let (a, b) = numbers()?;
+                a == b && operator.ends_with('=') || if operator.starts_with('<') { a < b } else { a > b }
+            }
+            _ => {
+                let (a, b) = numbers()?;
+                let number = [("+", a + b), ("-", a - b), ("*", a * b), ("/", a / b)].iter().find(|known| known.0 == operator)?.1;
+                return number.is_finite().then_some(Value::Number(number));
+            }
+        }))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn expressions_have_the_usual_precedence() {
+        let values = Values::from([("x".into(), Value::Whole(4)), ("note".into(), Value::read("nan"))]);
+        let value = |text| Expression::parse(text).unwrap().value(&values).map(|value| value.to_string());
+        for (text, expected) in [
+            ("1 + x * -2 - 6 / 3 / 2", "-8"),
+            ("(1 + x) * 2e-1", "1"),
+            ("x >= 4.0 and not x < 4 and x != 5", "true"),
+            ("x == 1 and x == 2 or note contains 'an'", "true"),
+            ("note < 1 or absent > 0 or note == \"x\"", "false"),
+        ] {
+            assert_eq!(value(text).as_deref(), Some(expected), "{text}");
+        }
+        assert_eq!([value("x / 0"), value("absent + 1")], [None, None]);
+    }
+
+    #[test]
+    fn slips_are_refused() {
+        for text in ["", "x = 1", "1 < x < 2", "(x", "x y", "'open", "x +", "é", "x && y", "1.2.3", &"(".repeat(9999)] {
+            assert!(Expression::parse(text).unwrap_err().contains("; "), "{text}");
+        }
+    }
+}
