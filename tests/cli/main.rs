@@ -9,6 +9,7 @@ mod own_scheduler;
 mod pipelines;
 mod problems;
 mod reference;
+mod regression;
 mod resuming;
 mod routes;
 mod scheduling;
