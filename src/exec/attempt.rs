@@ -8,18 +8,21 @@ use std::fs::File;
 use std::io::{self, Write};
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
-use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
-use super::expression::{Value, Values};
-use super::{Failure, INTERRUPTED, Process};
+use super::expression::Values;
+use super::printed::printed;
+use super::process::{Failure, Process, adopt_strays, end_strays};
 use crate::choice::choice;
-use crate::files::{FormatVersion, OutputError};
+use crate::files::{FormatVersion, OutputError, hash_path, hexadecimal};
 
-const LOOK_FOR_CANCELLATION: Duration = Duration::from_millis(100);
+const LOOK_FOR_CANCELLATION: Duration = Duration::from_millis(50);
+/// Slurm signals all of a job's processes, and the command may hear it this much sooner than we do.
+const SIGNAL_DELAY: Duration = Duration::from_millis(200);
 
 choice! {
     FaultKind {
@@ -63,6 +66,8 @@ pub struct Job {
     /// The names of the values that it must print.
     pub values: Vec<String>,
     pub timeout: Option<f64>,
+    /// Where it runs, if not in its own working folder.
+    pub directory: Option<PathBuf>,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -72,10 +77,14 @@ pub struct Report {
     pub seconds: f64,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub node: Option<String>,
+    #[serde(default, skip_serializing_if = "Values::is_empty")]
     pub values: Values,
-    /// The size of each input and output that is there.
-    pub bytes: BTreeMap<String, u64>,
-    /// Of the outputs' contents.
+    /// The files that were there, with their sizes.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub inputs: Vec<(String, u64)>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub outputs: Vec<(String, u64)>,
+    /// Of the outputs' contents and the values.
     pub digest: String,
 }
 
@@ -132,25 +141,33 @@ impl Attempt {
         let _ = (self.claim(""), File::create(self.0.join("cancel")));
     }
 
-    /// Runs the job, unless it is claimed already, and leaves a report.
-    pub fn perform(&self, holder: &str, node: Option<String>) -> io::Result<()> {
+    /// Runs the job, unless it is claimed already, and leaves a report. Told by a signal that it `must_end`, it leaves
+    /// none, since only the back end knows why.
+    pub fn perform(&self, holder: &str, node: Option<String>, must_end: &AtomicBool) -> io::Result<()> {
         let _claim = match self.claim(holder) {
             Err(error) if error.kind() == io::ErrorKind::AlreadyExists => return Ok(()),
             claim => claim?,
         };
         let job: Job = serde_json::from_slice(&std::fs::read(self.0.join("job.json"))?)?;
         let mut report = Report { node, ..Report::default() };
-        report.fault = self.run(&job, &mut report).err();
+        adopt_strays();
+        report.fault = self.run(&job, &mut report, must_end).err();
+        if report.fault.as_ref().is_some_and(|fault| fault.kind == FaultKind::Exit && fault.status.is_none_or(|status| status > 128)) {
+            std::thread::sleep(SIGNAL_DELAY);
+        }
+        if report.fault.is_some() && must_end.load(Relaxed) {
+            return Err(io::Error::other("a signal ended it"));
+        }
         let partial = self.0.join(".report");
         std::fs::write(&partial, serde_json::to_vec(&report)?)?;
         std::fs::rename(partial, self.0.join("report.json"))
     }
 
-    fn run(&self, job: &Job, report: &mut Report) -> Result<(), Fault> {
+    fn run(&self, job: &Job, report: &mut Report, must_end: &AtomicBool) -> Result<(), Fault> {
         for (source, name) in &job.inputs {
             let bytes = fetch(source, &self.work().join(name), job.copies_inputs);
             let bytes = bytes.map_err(|cause| Fault::new(FaultKind::Input, format!("cannot check out {name}: {cause}")))?;
-            report.bytes.insert(name.clone(), bytes);
+            report.inputs.push((name.clone(), bytes));
         }
         for folder in job.outputs.iter().filter_map(|name| Path::new(name).parent()) {
             // If this fails, the command says so in its own words.
@@ -161,29 +178,32 @@ impl Attempt {
             program: program.into(),
             arguments: arguments.iter().map(Into::into).collect(),
             environment: job.environment.iter().map(|(name, value)| (name.into(), value.into())).collect(),
-            directory: self.work(),
+            directory: job.directory.clone().unwrap_or(self.work()),
             timeout: job.timeout.and_then(|seconds| Duration::try_from_secs_f64(seconds).ok()),
-            logs: Some([self.0.join("stdout"), self.0.join("stderr")]),
             ..Process::default()
         };
         let (started, mut looked) = (Instant::now(), Instant::now());
-        let finished = process.run(|| {
+        let finished = process.run_logged([self.0.join("stdout"), self.0.join("stderr")], || {
             let is_due = looked.elapsed() > LOOK_FOR_CANCELLATION;
             looked = if is_due { Instant::now() } else { looked };
-            let is_cancelled = INTERRUPTED.load(Relaxed) || is_due && self.0.join("cancel").exists();
+            // The job is gone where another run has replaced this one.
+            let is_unwanted = || self.0.join("cancel").exists() || self.0.join("job.json").try_exists().is_ok_and(|exists| !exists);
+            let is_cancelled = must_end.load(Relaxed) || is_due && is_unwanted();
             if is_cancelled { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
         });
+        end_strays();
         let finished = finished.map_err(|cause| Fault::new(FaultKind::Start, format!("cannot start {program}: {cause}")))?;
         report.seconds = started.elapsed().as_secs_f64();
         report.values = printed(&String::from_utf8_lossy(&finished.output), &job.values);
         let mut hasher = Sha256::new();
-        let sizes = job.outputs.iter().filter_map(|name| Some((name.clone(), digest(&self.work().join(name), &mut hasher).ok()?)));
-        report.bytes.extend(sizes);
-        report.digest = hasher.finalize()[..8].iter().map(|byte| format!("{byte:02x}")).collect();
+        let sizes = job.outputs.iter().filter_map(|name| Some((name.clone(), hash_path(&self.work().join(name), &mut hasher).ok()?)));
+        report.outputs.extend(sizes);
+        hasher.update(serde_json::to_vec(&report.values).unwrap_or_default());
+        report.digest = hexadecimal(&hasher.finalize()[..8]);
 
         let errors = String::from_utf8_lossy(&finished.errors);
         let said = errors.trim().lines().rev().take(3).fold(String::new(), |later, line| format!(": {line}{later}"));
-        let files = job.outputs.iter().filter(|name| !report.bytes.contains_key(*name)).map(|name| format!("write {name}"));
+        let files = job.outputs.iter().filter(|name| report.outputs.iter().all(|output| output.0 != **name)).map(|name| format!("write {name}"));
         let values = job.values.iter().filter(|name| !report.values.contains_key(*name)).map(|name| format!("print {name}"));
         match finished.status {
             Ok(status) if status.success() => {
@@ -195,24 +215,6 @@ impl Attempt {
             Err(failure) => Err(Fault::new(FaultKind::Lost, format!("cannot watch it: {failure:?}"))),
         }
     }
-}
-
-/// The last of each name among lines such as `loss = 0.5`, `loss: 0.5` or `{"loss": 0.5}`. Where one value is wanted
-/// and none is named, a last line that is just a number counts.
-fn printed(output: &str, names: &[String]) -> Values {
-    let mut values = Values::new();
-    let object = |text: &str| serde_json::from_str::<serde_json::Map<_, _>>(text).into_iter().flatten();
-    for text in output.lines().chain([output]) {
-        values.extend(object(text).filter_map(|(name, value)| Some((name, Value::deserialize(value).ok()?))));
-        let named = text.split_once(['=', ':']).filter(|_| !text.contains('\n'));
-        values.extend(named.map(|(name, value)| (name.trim().to_owned(), Value::read(value.trim()))));
-    }
-    values.retain(|name, _| names.contains(name));
-    let last = output.trim().lines().last().map(|line| Value::read(line.trim())).filter(|value| value.number().is_some());
-    if let ([only], Some(last)) = (names, last) {
-        values.entry(only.clone()).or_insert(last);
-    }
-    values
 }
 
 /// Copies or links a file or a folder, and gives its size.
@@ -228,28 +230,4 @@ fn fetch(source: &Path, target: &Path, copies: bool) -> io::Result<u64> {
         return std::os::unix::fs::symlink(source, target).and_then(|()| Ok(source.metadata()?.len()));
     }
     std::fs::copy(source, target)
-}
-
-/// Hashes a file or a folder, and gives its size.
-fn digest(path: &Path, hasher: &mut Sha256) -> io::Result<u64> {
-    if path.is_dir() {
-        let mut entries = std::fs::read_dir(path)?.map(|entry| Ok(entry?.path())).collect::<io::Result<Vec<_>>>()?;
-        entries.sort();
-        return entries.iter().map(|entry| digest(entry, hasher)).sum();
-    }
-    crate::files::hash_file(path, hasher)
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn values_are_read_as_programs_print_them() {
-        let loss = |output| printed(output, &["loss".to_owned()]).get("loss").map(ToString::to_string);
-        for output in ["step 1\nloss = 9\nloss=0.5\r\n", "loss: 5e-1", "{\"loss\": 0.5}\ndone", "{\n \"loss\": 0.5,\n \"b\": []\n}", "3\n0.5\n"] {
-            assert_eq!(loss(output).as_deref(), Some("0.5"), "{output}");
-        }
-        assert_eq!([loss("loss = nan"), loss("total loss = 3"), loss("")], [Some("nan".into()), None, None]);
-    }
 }

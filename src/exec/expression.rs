@@ -3,15 +3,19 @@
 use std::collections::BTreeMap;
 use std::fmt;
 
-use serde::{Deserialize, Deserializer, Serialize, de};
+use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
+
+use crate::files::InputError;
 
 /// Bounds the depth of recursion too.
 const MOST_TOKENS: usize = 200;
 /// From the loosest to the tightest. `not` binds between the second and the third.
 const OPERATORS: [&[&str]; 5] =
     [&["or"], &["and"], &["<=", ">=", "==", "!=", "<", ">", "contains"], &["+", "-"], &["*", "/"]];
+/// Each with its number of arguments.
+const FUNCTIONS: [(&str, usize); 4] = [("abs", 1), ("round", 1), ("min", 2), ("max", 2)];
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(untagged, expecting = "this is not a value; write a number, text in quotes, true or false")]
 pub enum Value {
     Truth(bool),
@@ -21,6 +25,8 @@ pub enum Value {
 }
 
 pub type Values = BTreeMap<String, Value>;
+/// The value of each name that has one.
+pub type Scope<'a> = &'a dyn Fn(&str) -> Option<Value>;
 
 #[derive(Clone, Debug)]
 pub struct Expression {
@@ -33,6 +39,7 @@ enum Node {
     Constant(Value),
     Name(String),
     Not(Box<Node>),
+    Call(&'static str, Vec<Node>),
     Binary(&'static str, Box<[Node; 2]>),
 }
 
@@ -43,11 +50,17 @@ impl Value {
         text.parse().ok().map(Self::Whole).or(number).or(text.parse().ok().map(Self::Truth)).unwrap_or(Self::Text(text.into()))
     }
 
+    /// One that prints as `text` again.
+    pub fn verbatim(text: &str) -> Self {
+        Some(Self::read(text)).filter(|value| value.to_string() == text).unwrap_or_else(|| Self::Text(text.into()))
+    }
+
     pub fn number(&self) -> Option<f64> {
         match *self {
             Self::Whole(whole) => Some(whole as f64),
             Self::Number(number) => Some(number),
-            _ => None,
+            Self::Text(ref text) => text.parse().ok().filter(|number: &f64| number.is_finite()),
+            Self::Truth(_) => None,
         }
     }
 }
@@ -80,20 +93,34 @@ impl Expression {
     }
 
     /// `None` where a name has no value yet, or the types do not fit.
-    pub fn value(&self, values: &Values) -> Option<Value> {
+    pub fn value(&self, values: Scope) -> Option<Value> {
         self.root.value(values)
     }
 
-    pub fn holds(&self, values: &Values) -> bool {
+    pub fn holds(&self, values: Scope) -> bool {
         self.value(values) == Some(Value::Truth(true))
     }
 
-    pub fn is_condition(&self) -> bool {
-        match &self.root {
+    /// How far a condition is from holding: 0 where it does, and for a comparison the distance between its sides.
+    pub fn violation(&self, values: Scope) -> f64 {
+        self.root.violation(values)
+    }
+
+    /// The values of its names, as ` (x is 3)`.
+    pub fn facts(&self, values: Scope) -> String {
+        let fact = |name| values(name).map_or(format!("{name} has no value"), |value| format!("{name} is {value}"));
+        let facts: Vec<String> = std::collections::BTreeSet::from_iter(self.names()).into_iter().map(fact).collect();
+        if facts.is_empty() { String::new() } else { format!(" ({})", facts.join(", ")) }
+    }
+
+    pub fn expect_condition(&self) -> Result<(), InputError> {
+        let is_condition = match &self.root {
             Node::Binary(operator, _) => OPERATORS[..3].iter().any(|level| level.contains(operator)),
             Node::Constant(value) => matches!(value, Value::Truth(_)),
             Node::Name(_) | Node::Not(_) => true,
-        }
+            Node::Call(..) => false,
+        };
+        is_condition.then_some(()).ok_or_else(|| InputError::new(format!("`{}` is no condition", self.text), "compare it with something"))
     }
 
     pub fn names(&self) -> Vec<&str> {
@@ -103,6 +130,7 @@ impl Expression {
                 Node::Name(name) => names.push(name.as_str()),
                 Node::Not(inner) => waiting.push(inner),
                 Node::Binary(_, sides) => waiting.extend(sides.iter().rev()),
+                Node::Call(_, arguments) => waiting.extend(arguments),
                 Node::Constant(_) => {}
             }
         }
@@ -110,11 +138,17 @@ impl Expression {
     }
 }
 
+impl Serialize for Expression {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(&self.text)
+    }
+}
+
 impl<'de> Deserialize<'de> for Expression {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         match Value::deserialize(deserializer)? {
             Value::Text(text) => Self::parse(&text).map_err(de::Error::custom),
-            constant => Ok(Self { text: constant.to_string(), root: Node::Constant(constant) }),
+            constant => Self::parse(&constant.to_string()).map_err(de::Error::custom),
         }
     }
 }
@@ -169,6 +203,14 @@ fn atom(rest: &mut &[&str]) -> Result<Node, String> {
             let inner = binary(0, rest)?;
             rest.split_off_first().filter(|token| **token == ")").map(|_| inner).ok_or("a bracket is not closed; close it".into())
         }
+        name if is_name(name) && rest.first() == Some(&"(") => {
+            let known = FUNCTIONS.iter().find(|known| known.0 == name);
+            let &(name, count) = known.ok_or(format!("`{name}` is no function; use abs, round, min or max"))?;
+            let misfit = || format!("`{name}` takes {count} in its brackets; separate arguments with a comma");
+            let mut argument = |before: &&str| rest.split_off_first().filter(|token| *token == before).ok_or_else(misfit).and_then(|_| binary(0, rest));
+            let arguments = ["(", ","][..count].iter().map(&mut argument).collect::<Result<_, _>>()?;
+            rest.split_off_first().filter(|token| **token == ")").map(|_| Node::Call(name, arguments)).ok_or_else(misfit)
+        }
         name if is_name(name) => Ok(Node::Name(name.to_owned())),
         quoted if quoted.starts_with(['\'', '"']) => Ok(Node::Constant(Value::Text(quoted[1..quoted.len() - 1].into()))),
         other => Some(Value::read(other)).filter(|value| !matches!(value, Value::Text(_))).map(Node::Constant).ok_or_else(|| unexpected(other)),
@@ -176,10 +218,32 @@ fn atom(rest: &mut &[&str]) -> Result<Node, String> {
 }
 
 impl Node {
-    fn value(&self, values: &Values) -> Option<Value> {
+    fn violation(&self, values: Scope) -> f64 {
+        match self {
+            _ if self.value(values) == Some(Value::Truth(true)) => 0.0,
+            Self::Binary("and", sides) => sides[0].violation(values) + sides[1].violation(values),
+            Self::Binary("or", sides) => sides[0].violation(values).min(sides[1].violation(values)),
+            Self::Binary(_, sides) => match sides.each_ref().map(|side| side.value(values)?.number()) {
+                [Some(left), Some(right)] => (left - right).abs().clamp(f64::MIN_POSITIVE, f64::MAX),
+                _ => f64::INFINITY,
+            },
+            _ => 1.0,
+        }
+    }
+
+    fn value(&self, values: Scope) -> Option<Value> {
         let (operator, [left, right]) = match self {
             Self::Constant(value) => return Some(value.clone()),
-            Self::Name(name) => return values.get(name).cloned(),
+            Self::Name(name) => return values(name),
+            Self::Call(name, arguments) => {
+                let numbers = arguments.iter().map(|argument| argument.value(values)?.number()).collect::<Option<Vec<_>>>()?;
+                return Some(Value::Number(match (*name, &numbers[..]) {
+                    ("abs", [x]) => x.abs(),
+                    ("round", [x]) => x.round(),
+                    ("min", [x, y]) => x.min(*y),
+                    _ => numbers.into_iter().reduce(f64::max)?,
+                }));
+            }
             Self::Not(inner) => return Some(Value::Truth(inner.value(values) != Some(Value::Truth(true)))),
             Self::Binary(operator, sides) => (*operator, sides.each_ref().map(|side| side.value(values))),
         };
@@ -199,7 +263,7 @@ impl Node {
             _ => {
                 let (a, b) = numbers()?;
                 let number = [("+", a + b), ("-", a - b), ("*", a * b), ("/", a / b)].iter().find(|known| known.0 == operator)?.1;
-                return number.is_finite().then_some(Value::Number(number));
+                return number.is_finite().then_some(Value::Number(number + 0.0));
             }
         }))
     }
@@ -212,10 +276,11 @@ mod tests {
     #[test]
     fn expressions_have_the_usual_precedence() {
         let values = Values::from([("x".into(), Value::Whole(4)), ("note".into(), Value::read("nan"))]);
-        let value = |text| Expression::parse(text).unwrap().value(&values).map(|value| value.to_string());
+        let value = |text| Expression::parse(text).unwrap().value(&|name| values.get(name).cloned()).map(|value| value.to_string());
         for (text, expected) in [
             ("1 + x * -2 - 6 / 3 / 2", "-8"),
             ("(1 + x) * 2e-1", "1"),
+            ("max(round(x / 3), min(abs(-7), x + 1))", "5"),
             ("x >= 4.0 and not x < 4 and x != 5", "true"),
             ("x == 1 and x == 2 or note contains 'an'", "true"),
             ("note < 1 or absent > 0 or note == \"x\"", "false"),
@@ -227,7 +292,7 @@ mod tests {
 
     #[test]
     fn slips_are_refused() {
-        for text in ["", "x = 1", "1 < x < 2", "(x", "x y", "'open", "x +", "é", "x && y", "1.2.3", &"(".repeat(9999)] {
+        for text in ["", "x = 1", "1 < x < 2", "(x", "x y", "'open", "x +", "é", "x && y", "min(x)", "log(x)", "1.2.3", &"(".repeat(9999)] {
             assert!(Expression::parse(text).unwrap_err().contains("; "), "{text}");
         }
     }

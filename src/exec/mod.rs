@@ -1,9 +1,13 @@
 //! Running other programs, here or on Slurm, and recovering from their faults.
+//!
+//! A [`plan`] is a checked workflow of commands. A [`run`] hands each [`attempt`] at one of them to a [`backend`], and
+//! journals what comes of it.
 
 pub mod attempt;
 pub mod backend;
 pub mod expression;
 pub mod plan;
+mod printed;
 mod process;
 pub mod run;
 
@@ -11,5 +15,15 @@ pub use process::{Failure, Finished, Process};
 
 use std::sync::atomic::AtomicBool;
 
+use crate::files::{InputError, OutputError};
+
 /// Set by whoever hears Ctrl-C. Programs are waited for in places that no monitor reaches, such as a fitness function.
 pub static INTERRUPTED: AtomicBool = AtomicBool::new(false);
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error(transparent)]
+    Input(#[from] InputError),
+    #[error(transparent)]
+    Output(#[from] OutputError),
+}

@@ -1,7 +1,8 @@
 //! One program, run to its end without a shell, and with nothing left running after it.
 
 use std::ffi::OsString;
-use std::io::{self, ErrorKind, Read, Write};
+use std::fs::File;
+use std::io::{self, ErrorKind, Read, Seek, SeekFrom, Write};
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, ExitStatus, Stdio};
@@ -16,6 +17,8 @@ const LAST_TICK: Duration = Duration::from_micros(200);
 /// How long after the exit a descendant that has left the process group may hold the pipes open.
 const GRACE: Duration = Duration::from_secs(1);
 const ERROR_BYTES: usize = 4096;
+/// Of standard output that went to a file.
+const LOGGED_BYTES: usize = 16 << 20;
 
 #[derive(Default)]
 pub struct Process {
@@ -63,6 +66,25 @@ impl Process {
         group.kill();
         let status = group.0.wait().map_err(Failure::System);
         Ok(Finished { status: watched.and(status), output, errors })
+    }
+
+    /// As [`run`](Self::run), with no input, and with standard output and error going to files. Their ends come back.
+    pub fn run_logged(self, logs: [PathBuf; 2], mut keep_going: impl FnMut() -> ControlFlow<()>) -> io::Result<Finished> {
+        let (output, errors) = (File::create(&logs[0])?, File::create(&logs[1])?);
+        let mut group = Group(self.command()?.stdin(Stdio::null()).stdout(output).stderr(errors).spawn()?);
+        let started = Instant::now();
+        let watched = loop {
+            match group.has_exited() {
+                Err(cause) => break Err(Failure::System(cause)),
+                Ok(true) => break Ok(()),
+                _ if keep_going().is_break() => break Err(Failure::Cancelled),
+                _ if self.timeout.is_some_and(|limit| started.elapsed() > limit) => break Err(Failure::TimedOut),
+                _ => thread::sleep((started.elapsed() / 100).clamp(LAST_TICK, TICK)),
+            }
+        };
+        group.kill();
+        let status = watched.and(group.0.wait().map_err(Failure::System));
+        Ok(Finished { status, output: tail(&logs[0], LOGGED_BYTES)?, errors: tail(&logs[1], ERROR_BYTES)? })
     }
 
     fn command(&self) -> io::Result<Command> {
@@ -119,6 +141,44 @@ impl Process {
                 None if are_closed => thread::sleep(LAST_TICK),
                 _ => {}
             }
+        }
+    }
+}
+
+fn tail(path: &Path, most: usize) -> io::Result<Vec<u8>> {
+    let (mut file, mut bytes) = (File::open(path)?, Vec::new());
+    file.seek(SeekFrom::Start(file.metadata()?.len().saturating_sub(most as u64)))?;
+    file.take(most as u64).read_to_end(&mut bytes).map(|_| bytes)
+}
+
+/// On Linux, makes this process the parent of descendants that leave their group and their parent, as daemons do.
+pub fn adopt_strays() {
+    #[cfg(target_os = "linux")]
+    let _ = rustix::process::set_child_subreaper(Some(rustix::process::getpid()));
+}
+
+/// Ends every child of this process, and theirs as they come to it.
+pub fn end_strays() {
+    #[cfg(target_os = "linux")]
+    {
+        use rustix::process::{Pid, Signal, WaitOptions, kill_process, wait};
+        let (started, own) = (Instant::now(), std::process::id().to_string());
+        // Waiting fails once no child is left.
+        while let Ok(reaped) = wait(WaitOptions::NOHANG)
+            && started.elapsed() < 5 * GRACE
+        {
+            if reaped.is_some() {
+                continue;
+            }
+            let child = |entry: std::fs::DirEntry| {
+                let id = Pid::from_raw(entry.file_name().to_str()?.parse().ok()?)?;
+                let status = std::fs::read(entry.path().join("stat")).ok()?;
+                (String::from_utf8_lossy(&status).rsplit_once(')')?.1.split_whitespace().nth(1)? == own).then_some(id)
+            };
+            for id in std::fs::read_dir("/proc").into_iter().flatten().flatten().filter_map(child) {
+                let _ = kill_process(id, Signal::KILL);
+            }
+            thread::sleep(LAST_TICK);
         }
     }
 }

@@ -4,7 +4,6 @@
 //! keeps infinite scores, and is quick for a large population.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
@@ -12,7 +11,8 @@ use serde_bytes::ByteBuf;
 use sha2::{Digest, Sha256};
 
 use super::{Embedded, ResultsFolder};
-use crate::files::{InputError, OutputError, write_file};
+use crate::exec::backend::Cluster;
+use crate::files::{InputError, OutputError, fingerprint, write_file};
 
 pub const FILE: &str = "checkpoint.bin";
 const SIGNATURE: &str = "darwinflow checkpoint, format_version ";
@@ -27,6 +27,7 @@ pub enum Kind {
     Study,
     Tuning,
     Thesis,
+    Execution,
 }
 
 #[derive(Default, Serialize, Deserialize)]
@@ -36,6 +37,9 @@ pub struct Checkpoint {
     pub settings: String,
     pub embedded: Embedded,
     pub is_finished: bool,
+    /// For a study or a tuning: where its runs go.
+    #[serde(default)]
+    pub cluster: Cluster,
     /// By path from the folder, each input's SHA-256. `None` for a pipe, which cannot be read twice.
     inputs: BTreeMap<PathBuf, Option<String>>,
     /// Choices that a resumed run must make as the first did.
@@ -108,15 +112,4 @@ pub(super) const CHANGED: &str = "this input has changed since the work began";
 
 pub(super) fn changed(path: &Path, problem: &str) -> InputError {
     InputError::new(problem, "put the inputs back as they were, or start again with --force").in_file(path.display())
-}
-
-fn fingerprint(path: &Path) -> Option<String> {
-    let mut file = path.is_file().then(|| std::fs::File::open(path))?.ok()?.take(crate::files::limits::FILE_BYTES);
-    let (mut hasher, mut buffer) = (Sha256::new(), vec![0; 1 << 16]);
-    loop {
-        match file.read(&mut buffer).ok()? {
-            0 => return Some(hasher.finalize().iter().map(|byte| format!("{byte:02x}")).collect()),
-            length => hasher.update(&buffer[..length]),
-        }
-    }
 }

@@ -17,6 +17,9 @@ pub const GENES: u64 = 1_000_000;
 pub const CITIES: u64 = 20_000;
 /// The inputs of a regression.
 pub const COLUMNS: u64 = 10_000;
+/// Of a workflow of commands; and its tasks in all of them.
+pub const INSTANCES: u64 = 100_000;
+pub const COMMANDS: u64 = 1_000_000;
 pub const THREADS: u64 = 1024;
 /// Of a study or a tuning.
 pub const RUNS: u64 = 1_000_000;

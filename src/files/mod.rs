@@ -2,6 +2,8 @@
 
 mod document;
 mod error;
+mod hash;
+mod lines;
 pub mod limits;
 mod name;
 mod output;
@@ -10,6 +12,8 @@ mod table;
 
 pub use document::{FormatVersion, Step, explain};
 pub use error::{InputError, Warnings, nearest, printable};
+pub use hash::{fingerprint, hash_path, hexadecimal, key_of};
+pub use lines::Lines;
 pub use name::Name;
 pub use output::{OutputError, PARTIAL, write_file, write_files};
 pub use source::Source;

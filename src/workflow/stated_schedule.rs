@@ -73,6 +73,17 @@ impl<'a> StatedSchedule<'a> {
         Ok(Self { makespan: None, lower_bound: None, tasks: table.rows.iter().map(entry).collect::<Result<_, _>>()? })
     }
 
+    /// Each task's id, its machine's name or number, and its start and finish.
+    pub fn entries(&self) -> impl Iterator<Item = (&str, String, [f64; 2])> {
+        self.tasks.iter().map(|Entry { id, machine, start, finish }| {
+            let machine = match machine {
+                Machine::Number(number) => number.to_string(),
+                Machine::Name(name) => name.clone(),
+            };
+            (&*id.0, machine, [*start, *finish])
+        })
+    }
+
     pub fn last_finish(&self) -> f64 {
         self.tasks.iter().map(|entry| entry.finish).fold(0.0, f64::max)
     }

@@ -5,7 +5,7 @@ use std::process::{Command, Stdio};
 use std::sync::mpsc::{Receiver, Sender, channel};
 use std::time::Duration;
 
-use super::{Backend, Resources, Ticket, attempt};
+use super::{Attempts, Backend, Resources, Ticket};
 use crate::exec::attempt::{Attempt, Fault, FaultKind, Report};
 use crate::files::InputError;
 
@@ -13,20 +13,20 @@ const LOOK_AT_ADOPTED: Duration = Duration::from_millis(20);
 
 pub struct Local {
     program: PathBuf,
-    attempts: PathBuf,
+    attempts: Attempts,
     workers: usize,
     ended: (Sender<(u64, Report)>, Receiver<(u64, Report)>),
 }
 
 impl Local {
-    pub fn new(program: PathBuf, attempts: PathBuf, workers: Option<usize>) -> Self {
+    pub fn new(program: PathBuf, attempts: Attempts, workers: Option<usize>) -> Self {
         let workers = workers.unwrap_or_else(|| std::thread::available_parallelism().map_or(1, usize::from));
         Self { program, attempts, workers, ended: channel() }
     }
 
     /// `wait` returns once the attempt's process is gone, with what to report if that left no report.
     fn watch(&self, number: u64, wait: impl FnOnce(&Attempt) -> Fault + Send + 'static) {
-        let (attempt, sender) = (attempt(&self.attempts, number), self.ended.0.clone());
+        let (attempt, sender) = (self.attempts.get(number), self.ended.0.clone());
         let watcher = std::thread::Builder::new().spawn(move || {
             let fault = wait(&attempt);
             let _ = sender.send((number, attempt.report().unwrap_or(fault.into())));
@@ -61,7 +61,7 @@ impl Backend for Local {
     fn submit(&mut self, tickets: Vec<Ticket>) {
         for Ticket { number, .. } in tickets {
             let mut command = Command::new(&self.program);
-            command.arg("attempt").arg(&self.attempts).arg(number.to_string()).stdin(Stdio::null());
+            command.arg("attempt").arg(&self.attempts.path).arg(number.to_string()).stdin(Stdio::null());
             // In a group of its own it outlives a closed terminal, and Ctrl-C reaches it only through us.
             #[cfg(unix)]
             std::os::unix::process::CommandExt::process_group(&mut command, 0);
@@ -83,7 +83,7 @@ impl Backend for Local {
     }
 
     fn cancel(&mut self, numbers: &[u64]) {
-        numbers.iter().for_each(|&number| attempt(&self.attempts, number).cancel());
+        numbers.iter().for_each(|&number| self.attempts.get(number).cancel());
     }
 
     fn wait(&mut self, patience: Duration) -> Vec<(u64, Report)> {

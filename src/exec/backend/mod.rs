@@ -1,18 +1,24 @@
 //! Where attempts run.
 
+mod attempts;
 mod local;
 mod nodes;
 mod slurm;
 
-use std::path::Path;
+pub use attempts::Attempts;
+
+use std::path::PathBuf;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use super::attempt::{Attempt, Report};
+use super::attempt::Report;
 use crate::choice::choice;
 use crate::files::InputError;
 use crate::units::{Bytes, Count};
+
+/// How many attempts may be under way at once.
+pub type Workers = Count<1, 100_000>;
 
 choice! {
     BackendName {
@@ -23,7 +29,7 @@ choice! {
     }
 }
 
-/// What an attempt asks for. The local back end heeds only `cpus`, and runs what is pinned to one `node` in turn.
+/// What an attempt asks for. The local back end heeds only `cpus`.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(deny_unknown_fields, expecting = "a table of cpus, memory, partition and node")]
 pub struct Resources {
@@ -41,6 +47,14 @@ pub struct Resources {
     pub node: Option<String>,
 }
 
+/// Where a study's runs go, as its flags chose.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Cluster {
+    pub backend: Option<BackendName>,
+    pub workers: Option<Workers>,
+    pub resources: Resources,
+}
+
 /// A prepared attempt.
 pub struct Ticket {
     pub number: u64,
@@ -52,6 +66,16 @@ pub trait Backend: Send {
     /// How much may be under way at once, and how much of that a request takes.
     fn capacity(&self) -> usize;
     fn weight(&self, resources: &Resources) -> usize;
+
+    /// How many such requests can run side by side.
+    fn slots(&self, _resources: &Resources) -> usize {
+        self.capacity()
+    }
+
+    /// The default partition, and the one with the largest node.
+    fn partitions(&self) -> [String; 2] {
+        ["small", "large"].map(String::from)
+    }
 
     /// Refuses a request that could never be met.
     fn check(&self, resources: &Resources) -> Result<(), InputError>;
@@ -79,18 +103,16 @@ impl Resources {
     }
 }
 
-/// The folder of an attempt, under the absolute path `attempts`.
-pub fn attempt(attempts: &Path, number: u64) -> Attempt {
-    Attempt(attempts.join(number.to_string()))
+pub fn own_program() -> Result<PathBuf, InputError> {
+    std::env::current_exe().map_err(|cause| InputError::new(format!("cannot find darwinflow itself: {cause}"), "run it by its full path"))
 }
 
 impl BackendName {
-    pub fn open(self, attempts: &Path, workers: Option<usize>) -> Result<Box<dyn Backend>, InputError> {
-        let program = std::env::current_exe()
-            .map_err(|cause| InputError::new(format!("cannot find darwinflow itself: {cause}"), "run it by its full path"))?;
+    pub fn open(self, attempts: &Attempts, workers: Option<Workers>) -> Result<Box<dyn Backend>, InputError> {
+        let (program, workers) = (own_program()?, workers.map(Count::size));
         Ok(match self {
-            Self::Local => Box::new(local::Local::new(program, attempts.to_owned(), workers)),
-            Self::Slurm => Box::new(slurm::Slurm::new(program, attempts.to_owned(), workers)?),
+            Self::Local => Box::new(local::Local::new(program, attempts.clone(), workers)),
+            Self::Slurm => Box::new(slurm::Slurm::new(program, attempts.clone(), workers)?),
         })
     }
 }

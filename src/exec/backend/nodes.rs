@@ -78,6 +78,20 @@ impl Nodes {
 
     /// The nodes that could run it, each with its partition.
     pub fn fitting<'a>(&'a self, wanted: &'a Resources) -> impl Iterator<Item = (&'a str, &'a str)> {
+        self.able(wanted).map(|node| (node.name.as_str(), node.partition.as_str()))
+    }
+
+    pub fn slots(&self, wanted: &Resources) -> usize {
+        self.able(wanted).map(|node| (node.cpus.min(100_000) / wanted.cpus.map_or(1, |cpus| cpus.0)) as usize).sum()
+    }
+
+    pub fn partitions(&self) -> [String; 2] {
+        let usual = self.0.iter().max_by_key(|node| node.is_default);
+        let largest = self.0.iter().max_by_key(|node| (node.cpus, node.mebibytes, !node.is_default));
+        [usual, largest].map(|node| node.map_or(String::new(), |node| node.partition.clone()))
+    }
+
+    fn able<'a>(&'a self, wanted: &'a Resources) -> impl Iterator<Item = &'a Node> {
         let fits = |node: &&Node| {
             let is_offered = wanted.partition.as_ref().map_or(node.is_default || wanted.node.is_some(), |name| *name == node.partition);
             is_offered
@@ -85,7 +99,7 @@ impl Nodes {
                 && wanted.cpus.is_none_or(|cpus| cpus.0 <= node.cpus)
                 && mebibytes(wanted).is_none_or(|memory| memory <= node.mebibytes)
         };
-        self.0.iter().filter(fits).map(|node| (node.name.as_str(), node.partition.as_str()))
+        self.0.iter().filter(fits)
     }
 
     /// Slurm would keep such a job waiting for ever.

@@ -9,7 +9,7 @@ use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use super::nodes::{Nodes, ask, mebibytes};
-use super::{Backend, Resources, Ticket, attempt};
+use super::{Attempts, Backend, Resources, Ticket};
 use crate::exec::attempt::{Fault, FaultKind, Report};
 use crate::files::InputError;
 
@@ -28,7 +28,7 @@ const HOPELESS: [&str; 4] = ["PartitionConfig", "PartitionNodeLimit", "Partition
 
 pub struct Slurm {
     program: PathBuf,
-    attempts: PathBuf,
+    attempts: Attempts,
     most_jobs: usize,
     nodes: Nodes,
     failed_nodes: BTreeSet<String>,
@@ -47,7 +47,7 @@ struct Job {
 }
 
 impl Slurm {
-    pub fn new(program: PathBuf, attempts: PathBuf, most_jobs: Option<usize>) -> Result<Self, InputError> {
+    pub fn new(program: PathBuf, attempts: Attempts, most_jobs: Option<usize>) -> Result<Self, InputError> {
         let (most_jobs, nodes, now) = (most_jobs.unwrap_or(USUAL_JOBS), Nodes::find()?, Instant::now());
         let (failed_nodes, jobs) = Default::default();
         Ok(Self { program, attempts, most_jobs, nodes, failed_nodes, jobs, looked: now, queried: now, pause: QUERY_PAUSES[0] })
@@ -67,11 +67,14 @@ impl Slurm {
         options.extend(resources.node.as_ref().map(|_| format!("--nodelist={}", fitting[0].0)));
         options.extend((1..fitting.len()).contains(&avoided.len()).then(|| format!("--exclude={}", avoided.join(","))));
         // Slurm counts whole minutes. The attempt itself keeps to the second, and has time left to report.
-        options.extend(timeout.map(|seconds| format!("--time={}", (seconds / 60.0).ceil().min(1e6) + 2.0)));
+        // The least time lets it into a partition whose limit is just the timeout.
+        if let Some(minutes) = timeout.map(|seconds| (seconds / 60.0).ceil().clamp(1.0, 1e6)) {
+            options.extend([format!("--time={}", minutes + 2.0), format!("--time-min={minutes}")]);
+        }
 
         let mut arguments: Vec<OsString> = options.into_iter().map(Into::into).collect();
-        arguments.extend(["--chdir".into(), self.attempts.clone().into(), "/dev/stdin".into(), self.program.clone().into()]);
-        arguments.extend(["attempt".into(), "--array".into(), self.attempts.clone().into()]);
+        arguments.extend(["--chdir".into(), self.attempts.path.clone().into(), "/dev/stdin".into(), self.program.clone().into()]);
+        arguments.extend(["attempt".into(), "--array".into(), self.attempts.path.clone().into()]);
         arguments.extend(tickets.iter().map(|ticket| ticket.number.to_string().into()));
         let answer = ask("sbatch", &arguments, SCRIPT)?;
         // A federation adds `;cluster`.
@@ -127,6 +130,14 @@ impl Backend for Slurm {
         1
     }
 
+    fn slots(&self, resources: &Resources) -> usize {
+        self.nodes.slots(resources).clamp(1, self.most_jobs)
+    }
+
+    fn partitions(&self) -> [String; 2] {
+        self.nodes.partitions()
+    }
+
     fn check(&self, resources: &Resources) -> Result<(), InputError> {
         self.nodes.check(resources)
     }
@@ -143,14 +154,14 @@ impl Backend for Slurm {
                     Err(complaint) => Job { doom: doomed(FaultKind::Resources, complaint), ..Job::default() },
                 };
                 // Without this note, a later controller only gives up the job's place in the queue.
-                let _ = std::fs::write(attempt(&self.attempts, ticket.number).0.join("slurm-job"), &job.id);
+                let _ = std::fs::write(self.attempts.get(ticket.number).0.join("slurm-job"), &job.id);
                 self.jobs.insert(ticket.number, job);
             }
         }
     }
 
     fn adopt(&mut self, number: u64) {
-        let attempt = attempt(&self.attempts, number);
+        let attempt = self.attempts.get(number);
         let noted = std::fs::read_to_string(attempt.0.join("slurm-job")).ok().filter(|id| !id.is_empty());
         let id = noted.or_else(|| attempt.claim("").err().and_then(|_| attempt.holder())).unwrap_or_default();
         self.jobs.insert(number, Job { doom: doomed(FaultKind::Cancelled, "it never started").filter(|_| id.is_empty()), id });
@@ -159,7 +170,7 @@ impl Backend for Slurm {
     fn cancel(&mut self, numbers: &[u64]) {
         let mut ids = Vec::new();
         for number in numbers {
-            attempt(&self.attempts, *number).cancel();
+            self.attempts.get(*number).cancel();
             if let Some(job) = self.jobs.get_mut(number) {
                 ids.extend((!job.id.is_empty()).then(|| job.id.clone().into()));
                 job.doom = doomed(FaultKind::Cancelled, "it was cancelled");
@@ -180,7 +191,7 @@ impl Backend for Slurm {
         }
         let mut ended = Vec::new();
         self.jobs.retain(|&number, job| {
-            let attempt = attempt(&self.attempts, number);
+            let attempt = self.attempts.get(number);
             let report = attempt.report().or_else(|| {
                 let (_, report) = job.doom.take_if(|(due, _)| *due <= Instant::now())?;
                 // A node that is given up for lost may still be running it.

@@ -1,0 +1,183 @@
+//! A workflow of commands, checked before anything runs.
+
+mod instances;
+mod pins;
+mod rules;
+mod settings;
+mod task;
+mod template;
+
+pub use instances::Instances;
+pub use pins::Pin;
+pub use rules::{Case, NewTimeout, Rule, Treatment, choose};
+pub use settings::{Command, Copies, Flow, InstanceSettings, Levels, List, Spacing, TaskSettings};
+pub use task::{Task, local_name};
+pub use template::VARIABLE;
+
+use std::collections::{BTreeSet, HashMap};
+use std::path::Path;
+
+use super::expression::{Value, is_name};
+use crate::files::{InputError, Source, Step, Warnings, limits, nearest};
+use crate::graph::{Lists, describe_cycle, topological_order};
+
+/// The names that every task has, unless the workflow uses them for its own.
+pub const BUILT_IN: [&str; 6] = ["darwinflow", "directory", "instance", "task", "attempt", "cpus"];
+
+/// A task of one instance.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct At {
+    pub instance: usize,
+    pub task: usize,
+}
+
+pub struct Plan {
+    pub flow: Flow,
+    /// As the flow has them.
+    pub tasks: Vec<Task>,
+    pub children: Lists<usize>,
+    /// Each task's place in an order in which parents come first.
+    pub ranks: Vec<usize>,
+    pub rules: Vec<Rule>,
+    pub instances: Instances,
+    pub pins: HashMap<At, Pin>,
+    pub parameter_names: BTreeSet<String>,
+    /// The task that prints each value, and the one that writes each file.
+    pub printers: HashMap<String, usize>,
+    writers: HashMap<String, usize>,
+    numbers: HashMap<String, usize>,
+}
+
+impl Flow {
+    /// Reads a file that lies at `path`. Its directory becomes absolute, since tasks run elsewhere.
+    pub fn parse(source: &Source, path: &Path) -> Result<Self, InputError> {
+        let mut flow: Self = source.parse().map_err(|error| match error.unknown_key() {
+            Some("simulation" | "search" | "stop" | "problem") => error.with_cure("this is an experiment: give it to `darwinflow run`"),
+            _ => error,
+        })?;
+        flow.name.get_or_insert_with(|| path.file_stem().unwrap_or_default().to_string_lossy().into_owned());
+        flow.place_in(&path.parent().unwrap_or(Path::new("")).join(&flow.directory))?;
+        Ok(flow)
+    }
+
+    pub fn place_in(&mut self, directory: &Path) -> Result<(), InputError> {
+        let refusal = |cause| InputError::new(format!("cannot use this folder: {cause}"), "correct `directory`").in_file(directory.display());
+        self.directory = Path::new(".").join(directory).canonicalize().map_err(refusal)?;
+        Ok(())
+    }
+}
+
+impl Plan {
+    /// Errors point into `source`, from which the flow was read.
+    pub fn new(flow: Flow, source: &Source, warnings: &mut Warnings) -> Result<Self, InputError> {
+        if flow.tasks.is_empty() {
+            return Err(source.error("there is no task", "add a [[task]] with an `id` and a `command`; `darwinflow init exec` shows how"));
+        }
+        for (name, value) in &flow.parameters {
+            let steps = [Step::Key("parameters"), Step::Key(name)];
+            check_parameter(name, value).map_err(|error| source.place(error, source.locate(&steps)))?;
+        }
+        let instances = Instances::read(&flow, source, warnings)?;
+        let cells = instances.points.len().saturating_mul(flow.tasks.len());
+        limits::check(cells, limits::COMMANDS, "tasks in all instances", "run fewer at a time").map_err(|error| error.in_file(&source.name))?;
+        let (tasks, ranks, pins, printers, writers, numbers) = Default::default();
+        let parameter_names = flow.parameters.keys().chain(&instances.names).cloned().collect();
+        let (children, rules) = (Lists::new(0, std::iter::empty()), vec![Rule::for_lost_nodes()]);
+        let mut plan = Self { flow, tasks, children, ranks, rules, instances, pins, parameter_names, printers, writers, numbers };
+
+        let placed = |task, (key, error)| source.place(error, source.locate(&[Step::Key("tasks"), Step::Index(task), Step::Key(key)]));
+        let count = plan.flow.tasks.len();
+        (0..count).try_for_each(|task| plan.declare(task).map_err(|fault| placed(task, fault)))?;
+        plan.tasks = (0..count).map(|task| plan.link(task).map_err(|fault| placed(task, fault))).collect::<Result<_, _>>()?;
+        let edges = plan.tasks.iter().enumerate().flat_map(|(child, task)| task.parents.iter().map(move |&parent| (parent, child)));
+        let order = topological_order(count, edges.clone()).map_err(|cycle| {
+            let problem = format!("these tasks wait for each other: {}", describe_cycle(&cycle, |task| plan.id(task)));
+            placed(cycle[0], ("id", InputError::new(problem, "break the circle; a rule can restart an earlier task")))
+        })?;
+        (plan.children, plan.ranks) = (Lists::new(count, edges), vec![0; count]);
+        order.into_iter().enumerate().for_each(|(rank, task)| plan.ranks[task] = rank);
+
+        if let Some(response) = plan.instances.response.as_ref().filter(|name| !plan.printers.contains_key(*name)) {
+            let error = unknown("printed value", response, plan.printers.keys().map(String::as_str));
+            return Err(source.place(error, source.locate(&[Step::Key("instances"), Step::Key("response")])));
+        }
+        let rules = plan.prepared(plan.flow.rules.clone(), source)?;
+        plan.rules.extend(rules);
+        plan.pins = plan.read_pins()?;
+        Ok(plan)
+    }
+
+    pub fn id(&self, task: usize) -> &str {
+        &self.flow.tasks[task].id
+    }
+
+    /// Unique over the instances: the id, and where there are several, `#` and the instance's number.
+    pub fn label(&self, at: At) -> String {
+        if self.instances.points.len() == 1 { self.id(at.task).to_owned() } else { format!("{}#{}", self.id(at.task), at.instance + 1) }
+    }
+
+    pub fn task(&self, id: &str) -> Result<usize, InputError> {
+        self.numbers.get(id).copied().ok_or_else(|| unknown("task", id, self.flow.tasks.iter().map(|task| task.id.as_str())))
+    }
+
+    pub fn ancestors(&self, task: usize) -> BTreeSet<usize> {
+        reached(task, |task| &self.tasks[task].parents)
+    }
+
+    pub fn descendants(&self, task: usize) -> BTreeSet<usize> {
+        reached(task, |task| &self.children[task])
+    }
+
+    /// The printed values, in the order of their tasks.
+    pub fn value_names(&self) -> impl Iterator<Item = &str> {
+        self.flow.tasks.iter().flat_map(|task| &task.values.0).map(String::as_str)
+    }
+
+    fn is_known(&self, name: &str) -> bool {
+        self.parameter_names.contains(name) || self.printers.contains_key(name) || BUILT_IN.contains(&name)
+    }
+
+    pub fn check_name(&self, name: &str, more: &[&str]) -> Result<(), InputError> {
+        if self.is_known(name) || more.contains(&name) {
+            return Ok(());
+        }
+        let known = self.parameter_names.iter().map(String::as_str).chain(self.value_names()).chain(BUILT_IN);
+        let cure = match nearest(name, known.chain(more.iter().copied())) {
+            Some(near) => format!("did you mean `{near}`?"),
+            None => format!(
+                "add it to [parameters] or to a task's `values`. Plain text is '{name}' in a formula, and {{{{{name}}}}} in a command"
+            ),
+        };
+        Err(InputError::new(format!("nothing is called `{name}`"), cure))
+    }
+}
+
+fn reached<'a>(start: usize, next: impl Fn(usize) -> &'a [usize]) -> BTreeSet<usize> {
+    let (mut seen, mut waiting) = (BTreeSet::new(), vec![start]);
+    while let Some(task) = waiting.pop() {
+        waiting.extend(next(task).iter().filter(|&&other| seen.insert(other)));
+    }
+    seen
+}
+
+pub fn unknown<'a>(thing: &str, typed: &str, known: impl Iterator<Item = &'a str> + Clone) -> InputError {
+    let cure = match (nearest(typed, known.clone()), known.take(20).collect::<Vec<_>>().join(", ")) {
+        (Some(near), _) => format!("did you mean `{near}`?"),
+        (None, all) if all.is_empty() => format!("the workflow has no {thing}; add it"),
+        (None, all) => format!("choose one of {all}"),
+    };
+    InputError::new(format!("there is no {thing} `{typed}`"), cure)
+}
+
+pub fn check_parameter(name: &str, value: &Value) -> Result<(), InputError> {
+    expect_name(name)?;
+    match value {
+        Value::Number(number) if !number.is_finite() => Err(InputError::new(format!("`{name}` is not finite"), "write it in quotes")),
+        _ => Ok(()),
+    }
+}
+
+fn expect_name(name: &str) -> Result<(), InputError> {
+    let cure = "use letters, digits and `_`, with no digit first, and none of and, or, not, contains, true and false";
+    if is_name(name) { Ok(()) } else { Err(InputError::new(format!("`{name}` cannot be a name"), cure)) }
+}

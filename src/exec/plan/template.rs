@@ -1,0 +1,169 @@
+//! Words with `{name}` in them. A value becomes part of one argument, and never of a program's text.
+
+use std::path::Path;
+
+use super::Command;
+use crate::exec::expression::{Scope, is_name};
+use crate::files::InputError;
+
+/// What stands in front of a name to make its environment variable.
+pub const VARIABLE: &str = "DF_";
+/// Programs that take code as an argument, and the last letter of the flag in front of it.
+const INTERPRETERS: [(&[&str], char); 2] = [
+    (&["sh", "bash", "dash", "zsh", "ksh", "csh", "tcsh", "fish", "python"], 'c'),
+    (&["perl", "ruby", "node", "julia", "Rscript"], 'e'),
+];
+
+#[derive(Clone, Debug)]
+pub struct Template {
+    /// Texts and names in turn.
+    parts: Vec<String>,
+}
+
+/// A command, ready to be filled in.
+#[derive(Clone, Debug, Default)]
+pub struct Words {
+    pub words: Vec<Template>,
+    /// The names that its code reads from the environment.
+    pub variables: Vec<String>,
+}
+
+impl Template {
+    /// `{{name}}` stands for `{name}` itself. Braces around anything but a name are plain text.
+    pub fn parse(text: &str) -> Self {
+        let (mut parts, mut plain, mut rest) = (Vec::new(), String::new(), text);
+        while let Some((before, after)) = rest.split_once('{') {
+            plain += before;
+            let length = after.find(|letter: char| !letter.is_ascii_alphanumeric() && letter != '_');
+            let (name, tail) = after.split_at(length.unwrap_or(0));
+            rest = match tail.strip_prefix('}').filter(|_| is_name(name)) {
+                Some(tail) if plain.ends_with('{') && tail.starts_with('}') => {
+                    plain += name;
+                    tail
+                }
+                Some(tail) => {
+                    parts.extend([std::mem::take(&mut plain), name.to_owned()]);
+                    tail
+                }
+                None => {
+                    plain.push('{');
+                    after
+                }
+            };
+        }
+        parts.push(plain + rest);
+        Self { parts }
+    }
+
+    pub fn plain(text: &str) -> Self {
+        Self { parts: vec![text.to_owned()] }
+    }
+
+    /// Its text, if it has no names.
+    pub fn fixed(&self) -> Option<&str> {
+        (self.parts.len() == 1).then(|| self.parts[0].as_str())
+    }
+
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        self.parts.iter().skip(1).step_by(2).map(String::as_str)
+    }
+
+    /// The error says which name has no value.
+    pub fn fill(&self, scope: Scope) -> Result<String, String> {
+        let part = |(index, part): (usize, &String)| match index % 2 {
+            0 => Ok(part.clone()),
+            _ => scope(part).map(|value| value.to_string()).ok_or_else(|| format!("`{part}` has no value")),
+        };
+        self.parts.iter().enumerate().map(part).collect()
+    }
+}
+
+impl Words {
+    /// Code in which a name that `is_known` stands in braces is refused, since the braces would stay as they are.
+    pub fn parse(command: &Command, is_known: &dyn Fn(&str) -> bool) -> Result<Self, InputError> {
+        let texts: Vec<String> = match command {
+            Command::Shell(code) => ["sh", "-c", code].map(String::from).into(),
+            Command::Words(words) => words.iter().map(ToString::to_string).collect(),
+        };
+        if texts.first().is_none_or(|program| program.trim().is_empty()) {
+            return Err(InputError::new("the command is empty", "write one such as [\"python3\", \"solve.py\"]"));
+        }
+        let (mut parsed, code) = (Self::default(), place_of_code(&texts));
+        for (place, text) in texts.iter().enumerate() {
+            if code != Some(place) {
+                parsed.words.push(Template::parse(text));
+                continue;
+            }
+            if let Some(name) = Template::parse(&text.replace("${", "")).names().find(|name| is_known(name)) {
+                let problem = format!("`{{{name}}}` would paste a value into code");
+                let cure = format!("read the environment variable, as in \"${VARIABLE}{name}\", or pass it as a later argument");
+                return Err(InputError::new(problem, cure));
+            }
+            let words = text.split(|letter: char| !letter.is_ascii_alphanumeric() && letter != '_');
+            parsed.variables = words.filter_map(|word| word.strip_prefix(VARIABLE)).map(str::to_owned).collect();
+            parsed.words.push(Template::plain(text));
+        }
+        Ok(parsed)
+    }
+
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        self.words.iter().flat_map(Template::names)
+    }
+
+    pub fn fill(&self, scope: Scope) -> Result<Vec<String>, String> {
+        self.words.iter().map(|word| word.fill(scope)).collect()
+    }
+
+    /// Commands run in folders of their own, so a program or script that lies in `directory` gets its full path.
+    /// Returns those paths. A file that `is_declared` is an input or an output, and keeps its name.
+    pub fn find_scripts(&mut self, directory: &Path, is_declared: impl Fn(&str) -> bool) -> Vec<String> {
+        let mut found = Vec::new();
+        let words = self.words.iter_mut().filter(|word| !word.parts[0].starts_with('-'));
+        for (place, word) in words.take(2).enumerate() {
+            let Some(name) = word.fixed().filter(|name| place > 0 || name.contains('/')) else { continue };
+            let (name, path) = (name.trim_start_matches("./"), directory.join(name.trim_start_matches("./")));
+            if !is_declared(name) && Path::new(name).is_relative() && path.is_file() {
+                *word = Template::plain(&path.to_string_lossy());
+                found.push(word.parts[0].clone());
+            }
+        }
+        found
+    }
+}
+
+fn place_of_code(words: &[String]) -> Option<usize> {
+    words.iter().enumerate().find_map(|(place, word)| {
+        let program = word.rsplit('/').next()?.trim_end_matches(|letter: char| letter.is_ascii_digit() || letter == '.');
+        let (_, letter) = INTERPRETERS.iter().find(|(names, _)| names.contains(&program))?;
+        let is_flag = |word: &String| word.starts_with('-') && !word.starts_with("--") && word.ends_with(*letter);
+        // The flags end at a script's name; `pipefail` is the value of one.
+        let mut flags = words[place + 1..].iter().take_while(|word| word.starts_with('-') || *word == "pipefail");
+        Some(place + 2 + flags.position(is_flag)?)
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::exec::expression::Value;
+
+    #[test]
+    fn only_names_in_single_braces_are_filled_in() {
+        let fill = |text| Template::parse(text).fill(&|name| (name == "x").then(|| Value::Text("{y}".into())));
+        assert_eq!(fill("a{x}{x} {{x}} {print $1} {} {\"k\":{x}} {x").as_deref(), Ok("a{y}{y} {x} {print $1} {} {\"k\":{y}} {x"));
+        assert!(fill("{y}").is_err());
+    }
+
+    #[test]
+    fn no_value_is_pasted_into_code() {
+        let parse = |line: &str| {
+            Words::parse(&Command::Words(line.split(' ').map(|word| Value::Text(word.into())).collect()), &|name| name == "x")
+        };
+        for line in ["sh -c {x}", "env /bin/bash -eo pipefail -lc a{x}", "python3.11 -u -c {x}", "perl -ne {x}"] {
+            assert!(parse(line).is_err(), "{line}");
+        }
+        for line in ["sh -c ${x}{y} {x}", "python3 solve.py -c {x}", "grep -c {x}"] {
+            assert_eq!(parse(line).unwrap().names().collect::<Vec<_>>(), ["x"], "{line}");
+        }
+    }
+}

@@ -1,0 +1,41 @@
+//! Telling whether contents are the same.
+
+use std::io::{self, Read};
+use std::path::Path;
+
+use sha2::{Digest, Sha256};
+
+/// Hashes a file, or all that a folder holds, and gives its size.
+pub fn hash_path(path: &Path, hasher: &mut Sha256) -> io::Result<u64> {
+    if path.is_dir() {
+        let mut entries = std::fs::read_dir(path)?.map(|entry| Ok(entry?.path())).collect::<io::Result<Vec<_>>>()?;
+        // A link or a pipe inside may lead nowhere, or round in a circle.
+        entries.retain(|entry| entry.is_file() || entry.is_dir() && !entry.is_symlink());
+        entries.sort();
+        return entries.iter().map(|entry| hash_path(entry, hasher)).sum();
+    }
+    if !path.is_file() {
+        return Err(io::ErrorKind::NotFound.into());
+    }
+    let (mut file, mut buffer, mut size) = (std::fs::File::open(path)?, vec![0; 1 << 16], 0);
+    while let length @ 1.. = file.read(&mut buffer)? {
+        hasher.update(&buffer[..length]);
+        size += length as u64;
+    }
+    Ok(size)
+}
+
+/// The SHA-256 of a file or a folder. `None` for what cannot be read, or not twice, such as a pipe.
+pub fn fingerprint(path: &Path) -> Option<String> {
+    let mut hasher = Sha256::new();
+    hash_path(path, &mut hasher).ok().map(|_| hexadecimal(&hasher.finalize()))
+}
+
+/// A name for a text, which no other text has.
+pub fn key_of(text: &str) -> String {
+    hexadecimal(&Sha256::digest(text)[..16])
+}
+
+pub fn hexadecimal(bytes: &[u8]) -> String {
+    bytes.iter().map(|byte| format!("{byte:02x}")).collect()
+}
