@@ -103,6 +103,12 @@ impl Resources {
     }
 }
 
+impl std::fmt::Display for Resources {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        toml::Value::try_from(self).map_or(Ok(()), |request| request.fmt(formatter))
+    }
+}
+
 pub fn own_program() -> Result<PathBuf, InputError> {
     std::env::current_exe().map_err(|cause| InputError::new(format!("cannot find darwinflow itself: {cause}"), "run it by its full path"))
 }

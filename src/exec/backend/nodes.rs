@@ -115,8 +115,7 @@ impl Nodes {
             let default = if node.is_default { " (the default)" } else { "" };
             format!("{}{default} has {} with {} cpus and {} MiB", node.partition, node.name, node.cpus, node.mebibytes)
         };
-        let request = toml::Value::try_from(wanted).map_or(String::new(), |request| request.to_string());
         let offers: Vec<String> = largest.values().take(10).map(offer).collect();
-        Err(InputError::new(format!("no node can meet the request {request}"), format!("of the partitions, {}", offers.join(", "))))
+        Err(InputError::new(format!("no node can meet the request {wanted}"), format!("of the partitions, {}", offers.join(", "))))
     }
 }

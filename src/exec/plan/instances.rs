@@ -7,7 +7,7 @@ use crate::exec::expression::{Value, Values, is_name};
 use crate::files::{Column, InputError, Source, Step, TableReader, Warnings, limits};
 use crate::units::{Rate, significant};
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Instances {
     /// The parameters that the points set.
     pub names: Vec<String>,

@@ -17,6 +17,7 @@ pub use template::VARIABLE;
 use std::collections::{BTreeSet, HashMap};
 use std::path::Path;
 
+use super::backend::Resources;
 use super::expression::{Value, is_name};
 use crate::files::{InputError, Source, Step, Warnings, limits, nearest};
 use crate::graph::{Lists, describe_cycle, topological_order};
@@ -31,6 +32,7 @@ pub struct At {
     pub task: usize,
 }
 
+#[derive(Clone)]
 pub struct Plan {
     pub flow: Flow,
     /// As the flow has them.
@@ -105,6 +107,25 @@ impl Plan {
         plan.rules.extend(rules);
         plan.pins = plan.read_pins()?;
         Ok(plan)
+    }
+
+    pub fn cells(&self) -> impl Iterator<Item = At> + Clone + use<> {
+        let tasks = self.tasks.len();
+        (0..self.instances.points.len()).flat_map(move |instance| (0..tasks).map(move |task| At { instance, task }))
+    }
+
+    /// What each copy of a task asks for, before any fault.
+    pub fn requests(&self, task: usize, pin: Option<&Pin>) -> Vec<Resources> {
+        let (settings, common) = (&self.flow.tasks[task], self.flow.resources.clone().unwrap_or_default());
+        let mut request = settings.resources.as_ref().unwrap_or(&common).or(&common);
+        if let Some(pin) = pin {
+            (request.node, request.partition) = (Some(pin.node.clone()), None);
+        }
+        match &settings.copies {
+            Some(Copies::Each(copies)) => copies.iter().map(|copy| copy.or(&request)).collect(),
+            Some(Copies::Alike(count)) => vec![request; count.size()],
+            None => vec![request],
+        }
     }
 
     pub fn id(&self, task: usize) -> &str {

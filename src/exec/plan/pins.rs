@@ -8,6 +8,7 @@ use super::{At, Plan, unknown};
 use crate::files::{InputError, Source};
 use crate::workflow::StatedSchedule;
 
+#[derive(Clone)]
 pub struct Pin {
     pub node: String,
     /// The task that has the machine before it.
@@ -27,8 +28,7 @@ impl Plan {
         };
         let source = Source::read(&self.flow.directory.join(path))?;
         let names = source.is_json().then(|| source.parse::<Machines>().ok()).flatten().map_or(Vec::new(), |listed| listed.machines);
-        let cells = (0..self.instances.points.len()).flat_map(|instance| (0..self.tasks.len()).map(move |task| At { instance, task }));
-        let labelled: HashMap<String, At> = cells.clone().map(|at| (self.label(at), at)).collect();
+        let labelled: HashMap<String, At> = self.cells().map(|at| (self.label(at), at)).collect();
         let (schedule, mut entries) = (StatedSchedule::read(&source)?, Vec::new());
         for (id, machine, times) in schedule.entries() {
             let at = labelled.get(id).ok_or_else(|| unknown("task", id, labelled.keys().map(String::as_str)).in_file(&source.name))?;
@@ -49,7 +49,7 @@ impl Plan {
                 return Err(source.error(format!("`{}` is scheduled more than once", self.label(at)), cure));
             }
         }
-        match cells.into_iter().find(|at| !pins.contains_key(at)) {
+        match self.cells().find(|at| !pins.contains_key(at)) {
             Some(at) => Err(source.error(format!("`{}` is missing from the schedule", self.label(at)), cure)),
             None => Ok(pins),
         }

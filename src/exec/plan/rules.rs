@@ -150,6 +150,9 @@ impl Plan {
             false => Err(("name", InputError::new(format!("another rule is called `{}`", rule.name), "rename one"))),
         };
         checked.map_err(|(key, error)| source.place(error, source.locate(&[steps, &[Step::Key(key)]].concat())))?;
+        if let (true, Some(Ok(from))) = (tasks.is_empty(), rule.from.as_ref().map(|id| self.task(id))) {
+            rule.task.0 = self.descendants(from).into_iter().chain([from]).map(|task| self.id(task).to_owned()).collect();
+        }
         for (index, child) in rule.except.iter_mut().enumerate() {
             let steps = [steps, &[Step::Key("except"), Step::Index(index)]].concat();
             self.prepare(child, format!("{name}.{}", index + 1), &tasks, &steps, names, source)?;

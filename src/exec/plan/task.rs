@@ -10,6 +10,7 @@ use crate::files::InputError;
 /// The key of the task's table that is wrong, and how.
 type Slip = (&'static str, InputError);
 
+#[derive(Clone)]
 pub struct Task {
     pub command: Words,
     /// Each with the task that writes it, unless it lies beside the workflow.

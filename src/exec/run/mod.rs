@@ -1,0 +1,203 @@
+//! The controller of one execution: it starts what is ready, commits results and treats faults.
+//!
+//! It journals each step before acting on it, and keeps no state that the journal cannot give back.
+
+mod history;
+mod jobs;
+mod journal;
+mod opening;
+mod orders;
+mod state;
+mod store;
+mod trace;
+mod treat;
+
+pub use history::History;
+pub use opening::fingerprints;
+pub use orders::Order;
+pub use state::Stage;
+
+use std::collections::HashMap;
+use std::path::PathBuf;
+use std::sync::atomic::Ordering::Relaxed;
+use std::time::{Duration, Instant};
+
+use super::attempt::{Fault, FaultKind, Report};
+use super::backend::{Attempts, Backend};
+use super::expression::Value;
+use super::plan::{At, Plan};
+use super::{Error, INTERRUPTED};
+use crate::files::Lines;
+use journal::{Event, Line, now};
+use state::State;
+use store::Store;
+
+const ATTEMPTS: &str = "attempts";
+const JOURNAL: &str = "journal.jsonl";
+/// Between two looks at Ctrl-C and at orders.
+const PATIENCE: Duration = Duration::from_millis(50);
+const SYNC_EVERY: Duration = Duration::from_secs(1);
+
+/// Hears from an execution.
+pub trait Observer {
+    fn tell(&mut self, _news: &str) {}
+    fn tasks_done(&mut self, _done: usize, _total: usize) {}
+}
+
+impl Observer for () {}
+
+pub struct Run {
+    pub plan: Plan,
+    pub folder: PathBuf,
+    state: State,
+    journal: Lines,
+    attempts: Attempts,
+    store: Store,
+    backend: Box<dyn Backend>,
+    program: Value,
+    /// How much of the back end's capacity the attempts under way take.
+    load: usize,
+    /// Ready tasks that may not start yet, by the task that they wait for.
+    parked: HashMap<At, Vec<At>>,
+}
+
+/// Why an instance did not complete.
+pub struct Setback {
+    pub task: String,
+    pub fault: Fault,
+    /// With the treatment, the suspect and where the logs are.
+    pub account: String,
+}
+
+impl Run {
+    /// Goes on until nothing more can be done, or the threshold is met. `false` if Ctrl-C came first.
+    pub fn finish(&mut self, observer: &mut dyn Observer) -> Result<bool, Error> {
+        let finished = self.control(observer);
+        // After an error there is no journal to rely on, so nothing may be left running either.
+        let live: Vec<u64> = self.state.live.keys().copied().collect();
+        self.backend.cancel(&live);
+        let finished = finished?;
+        while !self.state.live.is_empty() {
+            self.collect()?;
+        }
+        self.journal.sync()?;
+        self.store.remember_good(&self.plan, &self.state)?;
+        Ok(finished)
+    }
+
+    fn control(&mut self, observer: &mut dyn Observer) -> Result<bool, Error> {
+        let (mut synced, mut looked, mut was_idle) = (Instant::now(), None::<Instant>, false);
+        loop {
+            observer.tasks_done(self.state.settled, self.plan.instances.points.len() * self.plan.tasks.len());
+            if INTERRUPTED.load(Relaxed) {
+                return Ok(false);
+            }
+            if looked.is_none_or(|looked| looked.elapsed() >= PATIENCE) {
+                self.take_orders(observer)?;
+                looked = Some(Instant::now());
+            }
+            while let Some(&at) = self.state.faulted.first() {
+                self.treat(at, observer)?;
+            }
+            if self.is_met() && !self.plan.instances.finishes_all {
+                return Ok(true);
+            }
+            self.state.unwanted.retain(|number| self.state.live.contains_key(number));
+            self.backend.cancel(&std::mem::take(&mut self.state.unwanted));
+            self.start_ready()?;
+            if !self.state.faulted.is_empty() {
+                continue;
+            }
+            let is_idle = self.state.live.is_empty();
+            if is_idle && self.state.suspended == 0 && self.parked.is_empty() && self.state.ready.is_empty() {
+                return Ok(true);
+            }
+            if is_idle && !was_idle {
+                observer.tell(&format!("all that is left is suspended; `darwinflow steer {} continue` goes on", self.folder.display()));
+            }
+            was_idle = is_idle;
+            self.collect()?;
+            if synced.elapsed() >= SYNC_EVERY {
+                self.journal.sync()?;
+                synced = Instant::now();
+            }
+        }
+    }
+
+    fn record(&mut self, event: Event) -> Result<(), Error> {
+        let line = Line { time: now(), event };
+        self.journal.append(&line)?;
+        self.state.apply(&self.plan, &line.event);
+        Ok(())
+    }
+
+    fn collect(&mut self) -> Result<(), Error> {
+        self.backend.wait(PATIENCE).into_iter().try_for_each(|(number, report)| self.end(number, report))
+    }
+
+    fn end(&mut self, number: u64, mut report: Report) -> Result<(), Error> {
+        let Some((at, resources)) = self.state.live.get(&number) else { return Ok(()) };
+        let (at, cell) = (*at, self.state.cell(*at));
+        self.load -= self.backend.weight(resources);
+        if report.fault.is_none() && !cell.is_busy(number) {
+            report.fault = Some(Fault::new(FaultKind::Cancelled, "its result was no longer needed"));
+        }
+        if report.fault.is_none() && cell.stage == Stage::Running {
+            let scope = |name: &str| report.values.get(name).cloned().or_else(|| self.value(at, name));
+            report.fault = jobs::broken(&self.plan.flow.tasks[at.task].ensures.0, &scope, FaultKind::Condition);
+            if report.fault.is_none() {
+                self.commit(at, number, &report)?;
+            }
+        }
+        self.record(Event::Ended { number, report })?;
+        self.unpark(Some(at));
+        Ok(())
+    }
+
+    fn take_orders(&mut self, observer: &mut dyn Observer) -> Result<(), Error> {
+        for (path, order) in orders::waiting(&self.folder) {
+            match order.amend(&mut self.plan) {
+                Ok(()) => self.record(Event::Ordered { order })?,
+                Err(error) => observer.tell(&format!("an order is refused: {error}")),
+            }
+            std::fs::remove_file(&path).map_err(|cause| crate::files::OutputError { path, cause })?;
+            self.unpark(None);
+        }
+        Ok(())
+    }
+
+    /// Those that wait for one task, or all.
+    fn unpark(&mut self, awaited: Option<At>) {
+        let freed = match awaited {
+            Some(at) => self.parked.remove(&at).unwrap_or_default(),
+            None => self.parked.drain().flat_map(|(_, waiting)| waiting).collect(),
+        };
+        freed.into_iter().for_each(|at| self.state.refresh(&self.plan, at));
+    }
+
+    pub fn completed(&self) -> usize {
+        self.state.completed
+    }
+
+    pub fn is_met(&self) -> bool {
+        self.state.completed >= self.plan.instances.threshold
+    }
+
+    pub fn is_complete(&self, instance: usize) -> bool {
+        self.state.is_complete(instance)
+    }
+
+    pub fn stages(&self) -> impl Iterator<Item = Stage> {
+        self.plan.cells().map(|at| self.state.cell(at).stage)
+    }
+
+    pub fn store_of(&self, instance: usize) -> PathBuf {
+        self.store.of(instance)
+    }
+
+    /// A parameter as it stands, or what a task printed.
+    pub fn own_value(&self, instance: usize, name: &str) -> Option<Value> {
+        let layers = [&self.state.instances[instance].values, &self.plan.instances.points[instance], &self.plan.flow.parameters];
+        layers.into_iter().find_map(|values| values.get(name)).cloned()
+    }
+}

@@ -1,0 +1,260 @@
+//! Where each task of each instance stands. Only the journal's events change it.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::journal::{Decision, Event};
+use super::orders::{Choice, Order};
+use crate::exec::attempt::{FaultKind, Report};
+use crate::exec::backend::Resources;
+use crate::exec::expression::Values;
+use crate::exec::plan::{At, Plan, Treatment};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Stage {
+    /// Also for ever, behind a task that failed.
+    #[default]
+    Waiting,
+    Running,
+    /// Its fault has yet to be treated.
+    Faulted,
+    Compensating,
+    Suspended,
+    Done,
+    Forced,
+    Skipped,
+    Failed,
+}
+
+/// A task of one instance.
+#[derive(Default)]
+pub struct Cell {
+    pub stage: Stage,
+    unsettled_parents: usize,
+    /// The attempts under way whose result is wanted.
+    live: Vec<u64>,
+    /// How many tries have come to a result or a fault. Copies are one try.
+    pub tries: u64,
+    /// The attempt that ended the latest try.
+    pub last: Option<Box<(u64, Report)>>,
+    pub care: Option<Box<Care>>,
+}
+
+/// What faults have changed for a task.
+#[derive(Default)]
+pub struct Care {
+    pub fired: BTreeMap<String, u64>,
+    pub timeout: Option<f64>,
+    pub resources: Resources,
+    pub has_lost_node: bool,
+    /// About the latest fault. While the task is faulted, one that has waited for its compensation.
+    pub decision: Option<Decision>,
+}
+
+#[derive(Default)]
+pub struct Instance {
+    /// What its tasks printed, and what rules have set.
+    pub values: Values,
+    pub settled: usize,
+    /// Its tasks that have failed or are suspended.
+    pub stuck: usize,
+}
+
+pub struct State {
+    cells: Vec<Cell>,
+    tasks: usize,
+    pub instances: Vec<Instance>,
+    /// By instance and rank, so that whole instances end early.
+    pub ready: BTreeMap<(usize, usize), At>,
+    pub faulted: BTreeSet<At>,
+    /// Every attempt under way, with what it asked for.
+    pub live: BTreeMap<u64, (At, Resources)>,
+    /// Those of them that have yet to be cancelled, since their result is no longer wanted.
+    pub unwanted: Vec<u64>,
+    pub holds: Vec<Choice>,
+    pub settled: usize,
+    pub suspended: usize,
+    pub completed: usize,
+}
+
+impl Stage {
+    /// Whether the tasks after it may go on.
+    pub fn is_settled(self) -> bool {
+        matches!(self, Self::Done | Self::Forced | Self::Skipped)
+    }
+}
+
+impl Cell {
+    pub fn decision(&self) -> Option<&Decision> {
+        self.care.as_ref()?.decision.as_ref()
+    }
+
+    pub fn is_busy(&self, number: u64) -> bool {
+        self.live.contains(&number)
+    }
+
+    fn care(&mut self) -> &mut Care {
+        self.care.get_or_insert_default()
+    }
+}
+
+impl State {
+    pub fn new(plan: &Plan) -> Self {
+        let cell = |at: At| Cell { unsettled_parents: plan.tasks[at.task].parents.len(), ..Cell::default() };
+        let (cells, tasks) = (plan.cells().map(cell).collect(), plan.tasks.len());
+        let instances = plan.instances.points.iter().map(|_| Instance::default()).collect();
+        let (ready, faulted, live, unwanted, holds, settled, suspended, completed) = Default::default();
+        let mut state = Self { cells, tasks, instances, ready, faulted, live, unwanted, holds, settled, suspended, completed };
+        plan.cells().for_each(|at| state.refresh(plan, at));
+        state
+    }
+
+    pub fn cell(&self, at: At) -> &Cell {
+        &self.cells[at.instance * self.tasks + at.task]
+    }
+
+    fn cell_mut(&mut self, at: At) -> &mut Cell {
+        &mut self.cells[at.instance * self.tasks + at.task]
+    }
+
+    pub fn is_complete(&self, instance: usize) -> bool {
+        self.instances[instance].settled == self.tasks
+    }
+
+    /// An event about a task that the plan lacks is passed over.
+    pub fn apply(&mut self, plan: &Plan, event: &Event) -> Option<()> {
+        let find = |instance: usize, id: &str| {
+            Some(At { instance: instance.checked_sub(1).filter(|&index| index < plan.instances.points.len())?, task: plan.task(id).ok()? })
+        };
+        match event {
+            Event::Began { .. } => {}
+            Event::Started { number, instance, task, resources, compensates, .. } => {
+                let at = find(*instance, task)?;
+                self.live.insert(*number, (at, resources.clone()));
+                self.cell_mut(at).live.push(*number);
+                self.enter(plan, at, if *compensates { Stage::Compensating } else { Stage::Running });
+            }
+            Event::Ended { number, report } => self.end(plan, *number, report)?,
+            Event::Treated { instance, task, decision } => self.treat(plan, find(*instance, task)?, decision),
+            Event::Skipped { instance, task, .. } => self.enter(plan, find(*instance, task)?, Stage::Skipped),
+            Event::Ordered { order } => self.obey(plan, order)?,
+        }
+        Some(())
+    }
+
+    fn end(&mut self, plan: &Plan, number: u64, report: &Report) -> Option<()> {
+        let (at, _) = self.live.remove(&number)?;
+        let cell = self.cell_mut(at);
+        cell.live.remove(cell.live.iter().position(|&known| known == number)?);
+        if report.fault.as_ref().is_some_and(|fault| fault.kind == FaultKind::Lost) {
+            cell.care().has_lost_node = true;
+        }
+        let stage = match (cell.stage, &report.fault) {
+            (_, Some(_)) if !cell.live.is_empty() => return None,
+            (Stage::Compensating, Some(fault)) if fault.kind == FaultKind::Cancelled => Stage::Compensating,
+            (_, Some(fault)) if fault.kind == FaultKind::Cancelled => Stage::Waiting,
+            (Stage::Compensating, fault) => {
+                let decision = cell.care().decision.as_mut()?;
+                decision.compensation = None;
+                if let Some(fault) = fault {
+                    let note = format!("the compensation of `{}` failed: {}", decision.rule.as_ref()?, fault.message);
+                    *decision = Decision::failure(note, decision.suspect.take());
+                }
+                Stage::Faulted
+            }
+            (_, fault) => {
+                (cell.tries, cell.last) = (cell.tries + 1, Some(Box::new((number, report.clone()))));
+                cell.care.iter_mut().for_each(|care| care.decision = None);
+                if fault.is_some() { Stage::Faulted } else { Stage::Done }
+            }
+        };
+        self.enter(plan, at, stage);
+        Some(())
+    }
+
+    fn treat(&mut self, plan: &Plan, at: At, decision: &Decision) {
+        let care = self.cell_mut(at).care();
+        care.decision = Some(decision.clone());
+        if decision.compensation.is_some() {
+            return self.enter(plan, at, Stage::Compensating);
+        }
+        care.timeout = decision.timeout.or(care.timeout);
+        care.resources = decision.resources.as_ref().unwrap_or(&care.resources).or(&care.resources);
+        let stage = match decision.treatment {
+            Treatment::Retry | Treatment::Escalate | Treatment::Restart => {
+                *care.fired.entry(decision.rule.clone().unwrap_or_default()).or_default() += 1;
+                Stage::Waiting
+            }
+            Treatment::Succeed => Stage::Forced,
+            Treatment::Skip => Stage::Skipped,
+            Treatment::Fail => Stage::Failed,
+            Treatment::Suspend => Stage::Suspended,
+        };
+        self.enter(plan, at, stage);
+        for task in decision.again.iter().filter_map(|id| plan.task(id).ok()) {
+            self.enter(plan, At { task, ..at }, Stage::Waiting);
+        }
+        self.instances[at.instance].values.extend(decision.set.clone());
+    }
+
+    fn obey(&mut self, plan: &Plan, order: &Order) -> Option<()> {
+        let choice = order.choice(plan).ok()?;
+        match order {
+            Order::Suspend(_) => self.holds.push(choice),
+            Order::Continue(_) => self.holds.retain(|hold| !choice.covers(*hold)),
+            _ => {}
+        }
+        for at in plan.cells().filter(|&at| choice.covers(at.into())) {
+            let cell = self.cell_mut(at);
+            let is_unforeseen = cell.decision().is_some_and(|decision| decision.rule.is_none());
+            match (order, cell.stage) {
+                (Order::Continue(_), Stage::Suspended) | (Order::Retry(_), Stage::Suspended | Stage::Failed) => {
+                    cell.care().fired.clear();
+                    self.enter(plan, at, Stage::Waiting);
+                }
+                (Order::Rules(_), stage) if stage == Stage::Suspended || stage == Stage::Failed && is_unforeseen => {
+                    cell.care().decision = None;
+                    self.enter(plan, at, Stage::Faulted);
+                }
+                _ => {}
+            }
+        }
+        Some(())
+    }
+
+    /// The one place where a stage changes, so that every count follows.
+    fn enter(&mut self, plan: &Plan, at: At, stage: Stage) {
+        let cell = &mut self.cells[at.instance * self.tasks + at.task];
+        let (before, instance) = (std::mem::replace(&mut cell.stage, stage), &mut self.instances[at.instance]);
+        if !matches!(stage, Stage::Running | Stage::Compensating) {
+            self.unwanted.append(&mut cell.live);
+        }
+        plan.flow.tasks[at.task].values.0.iter().for_each(|name| drop(instance.values.remove(name)));
+        if let (Stage::Done | Stage::Forced, Some(last)) = (stage, &cell.last) {
+            instance.values.extend(last.1.values.clone());
+        }
+        let shift = |count: usize, counts: fn(Stage) -> bool| count + usize::from(counts(stage)) - usize::from(counts(before));
+        self.completed -= usize::from(instance.settled == self.tasks);
+        instance.settled = shift(instance.settled, Stage::is_settled);
+        self.completed += usize::from(instance.settled == self.tasks);
+        instance.stuck = shift(instance.stuck, |stage| matches!(stage, Stage::Failed | Stage::Suspended));
+        self.settled = shift(self.settled, Stage::is_settled);
+        self.suspended = shift(self.suspended, |stage| stage == Stage::Suspended);
+        self.refresh(plan, at);
+        for &task in plan.children[at.task].iter().filter(|_| before.is_settled() != stage.is_settled()) {
+            let child = self.cell_mut(At { task, ..at });
+            child.unsettled_parents = shift(child.unsettled_parents, |stage| !stage.is_settled());
+            self.refresh(plan, At { task, ..at });
+        }
+    }
+
+    /// Lists it as ready, or as faulted, if it is.
+    pub fn refresh(&mut self, plan: &Plan, at: At) {
+        let (cell, key) = (self.cell(at), (at.instance, plan.ranks[at.task]));
+        let (stage, is_free) = (cell.stage, cell.unsettled_parents == 0 && cell.live.is_empty());
+        match stage {
+            Stage::Waiting | Stage::Compensating if is_free => self.ready.insert(key, at),
+            _ => self.ready.remove(&key),
+        };
+        if stage == Stage::Faulted { self.faulted.insert(at) } else { self.faulted.remove(&at) };
+    }
+}

@@ -1,0 +1,65 @@
+//! What was measured, as WfFormat 1.5, for `schedule` and `storage` to read.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::time::{Duration, SystemTime};
+
+use serde_json::json;
+
+use super::{History, Run, Stage};
+use crate::exec::plan::{At, local_name};
+use crate::workflow::formats::lines;
+
+impl Run {
+    /// Of the tasks that are settled. One that was skipped takes no time.
+    pub fn trace(&self, history: &History) -> String {
+        let (plan, is_settled) = (&self.plan, |&at: &At| self.state.cell(at).stage.is_settled());
+        let report = |at: At| Some(self.state.cell(at)).filter(|cell| cell.stage != Stage::Skipped)?.last.as_ref().map(|last| &last.1);
+        let labels = |at: At, tasks: &[usize]| {
+            tasks.iter().map(|&task| At { task, ..at }).filter(is_settled).map(|at| plan.label(at)).collect::<Vec<_>>()
+        };
+        let mut sizes = BTreeMap::new();
+        let specified = lines(plan.cells().filter(is_settled).map(|at| {
+            let given = plan.tasks[at.task].inputs.iter().filter(|(_, writer)| writer.is_none());
+            let shared: Vec<String> = given.filter_map(|(input, _)| local_name(input.fixed()?)).collect();
+            let mut listed = |files: Option<&Vec<(String, u64)>>| {
+                let id = |(name, size): &(String, u64)| {
+                    let is_own = plan.instances.points.len() > 1 && !shared.contains(name);
+                    let id = if is_own { format!("{}/{name}", at.instance + 1) } else { name.clone() };
+                    sizes.insert(id.clone(), *size);
+                    id
+                };
+                files.into_iter().flatten().map(id).collect::<Vec<_>>()
+            };
+            json!({
+                "name": plan.id(at.task),
+                "id": plan.label(at),
+                "parents": labels(at, &plan.tasks[at.task].parents),
+                "children": labels(at, &plan.children[at.task]),
+                "inputFiles": listed(report(at).map(|report| &report.inputs)),
+                "outputFiles": listed(report(at).map(|report| &report.outputs)),
+            })
+        }));
+        let mut nodes = BTreeSet::new();
+        let executed = lines(plan.cells().filter(is_settled).map(|at| {
+            let mut task = json!({ "id": plan.label(at), "runtimeInSeconds": report(at).map_or(0.0, |report| report.seconds) });
+            if let Some(node) = report(at).and_then(|report| report.node.as_ref()) {
+                task["machines"] = json!([node]);
+                nodes.insert(node);
+            }
+            task
+        }));
+        let files = lines(sizes.iter().map(|(id, size)| json!({ "id": id, "sizeInBytes": size })));
+        let machines = match lines(nodes.iter().map(|node| json!({ "nodeName": node }))) {
+            machines if machines.is_empty() => machines,
+            machines => format!(", \"machines\": [{machines}\n  ]"),
+        };
+        let date = humantime::format_rfc3339_seconds(SystemTime::UNIX_EPOCH + Duration::from_secs(history.began.min(2e11) as u64));
+        format!(
+            "{{\"name\": {}, \"schemaVersion\": \"1.5\", \"workflow\": {{\n  \
+             \"specification\": {{\"tasks\": [{specified}\n  ], \"files\": [{files}\n  ]}},\n  \
+             \"execution\": {{\"makespanInSeconds\": {}, \"executedAt\": \"{date}\", \"tasks\": [{executed}\n  ]{machines}}}\n}}}}\n",
+            json!(plan.flow.name.as_deref().unwrap_or("workflow")),
+            history.seconds,
+        )
+    }
+}
