@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use clap::Args;
 
 use super::terminal;
+use crate::exec::backend::Cluster;
 use crate::experiment::{Error, Experiment, Interval, Key, Results, ResultsFolder, flattened};
 use crate::files::{InputError, limits};
 use crate::study::{Campaign, Document};
@@ -29,6 +30,9 @@ pub(super) struct Shared {
     /// Replace the run that the folder holds
     #[arg(long)]
     pub force: bool,
+    /// From the commands that have flags for it.
+    #[arg(skip)]
+    pub cluster: Cluster,
 }
 
 // The part that `resume` takes too. A doc comment here would replace that command's help text.
@@ -52,6 +56,12 @@ pub(super) struct Running {
     /// How often a results folder gets what `resume` needs, or `off`
     #[arg(long, value_name = "TIME", default_value = "30s")]
     pub checkpoint_every: Interval,
+    #[command(flatten)]
+    pub printing: Printing,
+}
+
+#[derive(Args)]
+pub(super) struct Printing {
     /// Print the result as one JSON object
     #[arg(long)]
     pub json: bool,
@@ -60,16 +70,36 @@ pub(super) struct Running {
     pub quiet: bool,
 }
 
-impl From<Running> for Shared {
-    fn from(running: Running) -> Self {
-        Self { seed: None, population: None, running, out: None, force: false }
-    }
-}
-
 impl Shared {
+    pub fn new(running: Running, cluster: Cluster) -> Self {
+        Self { seed: None, population: None, running, out: None, force: false, cluster }
+    }
+
     pub fn apply(&self, experiment: &mut Experiment) -> Result<(), InputError> {
         self.apply_named(experiment);
         self.running.set.iter().try_for_each(|assignment| experiment.set(assignment))
+    }
+
+    /// Says where an experiment's commands run.
+    pub fn place(&self, experiment: &mut Experiment) -> Result<(), InputError> {
+        match &mut experiment.simulation {
+            Some(own) => self.cluster.apply(&mut own.backend, &mut own.workers, &mut own.resources),
+            None if self.cluster.is_stated() => {
+                let problem = "--backend, --workers and --partition are for simulations, studies and tunings";
+                return Err(InputError::new(problem, "drop them; --threads says how many cores this takes"));
+            }
+            None => {}
+        }
+        Ok(())
+    }
+
+    /// Refuses the flags of a search, for work that has none.
+    pub fn expect_no_search(&self, work: &str) -> Result<(), InputError> {
+        let has_flags = self.seed.is_some() || self.population.is_some() || self.running.threads.is_some();
+        match has_flags || self.running.replaces_budget() || !self.running.set.is_empty() {
+            true => Err(InputError::new(format!("{work} takes no seed, budget, threads or --set"), "drop them; --workers says how much runs at once")),
+            false => Ok(()),
+        }
     }
 
     pub fn apply_to_document<C: Campaign>(&self, document: &mut Document) -> Result<(), InputError> {
@@ -105,7 +135,9 @@ impl Running {
             || assignments
                 .any(|(key, value)| !value.is_empty() && BUDGETS.contains(&key.trim().trim_start_matches("stop.")))
     }
+}
 
+impl Printing {
     pub fn print(&self, json: &str, summary: &str) -> Result<(), Error> {
         if self.json || !self.quiet {
             terminal::print(if self.json { json } else { summary })?;

@@ -30,6 +30,10 @@ choice! {
         Problem = "problem",
         /// Find a formula for a column of a table
         Regress = "regress",
+        /// Search the parameters of your own program
+        Simulation = "simulation",
+        /// Run a workflow of commands
+        Exec = "exec",
         /// Compare configurations over instances and seeds
         Study = "study",
         /// Find a search's best parameters
@@ -67,6 +71,8 @@ impl Template {
             Self::CostTable => (include_str!("../../templates/cost-table.toml"), "run", Some(EUREXPRESS)),
             Self::Problem => (include_str!("../../templates/problem.toml"), "run", None),
             Self::Regress => (include_str!("../../templates/regress.toml"), "run", Some(PENDULUM)),
+            Self::Simulation => (include_str!("../../templates/simulation.toml"), "run", None),
+            Self::Exec => (include_str!("../../templates/exec.toml"), "exec", None),
             Self::Study => (include_str!("../../templates/study.toml"), "study", None),
             Self::Tune => (include_str!("../../templates/tune.toml"), "tune", None),
         }
@@ -85,7 +91,8 @@ impl Init {
         }
         self.check_name(&path, net.as_ref())?;
 
-        let (text, schema) = (format!("#:schema ./{SCHEMA}\n{template}"), schema_text());
+        let (is_experiment, schema) = (self.kind != Template::Exec, schema_text());
+        let text = if is_experiment { format!("#:schema ./{SCHEMA}\n{template}") } else { template.to_owned() };
         let mut files = vec![(path.clone(), text.as_bytes())];
         if let Some(Net { name, text }) = net.filter(|net| !holds(&path.with_file_name(net.name), net.text)) {
             files.push((path.with_file_name(name), text.as_bytes()));
@@ -97,7 +104,7 @@ impl Init {
         }
         // The experiment runs whatever the schema says, so that of another release is no reason to refuse.
         match path.with_file_name(SCHEMA) {
-            beside if holds(&beside, &schema) => {}
+            beside if !is_experiment || holds(&beside, &schema) => {}
             beside if self.is_taken(&beside) => {
                 note(&format!("warning: {} is not this release's; `darwinflow schema` prints that", beside.display()));
             }

@@ -1,6 +1,8 @@
 //! The command line: arguments, progress, signals and exit codes.
 
 mod convert;
+mod duct;
+mod exec;
 mod flags;
 mod generate;
 mod init;
@@ -11,10 +13,12 @@ mod resume;
 mod route;
 mod schema;
 mod solve;
+mod steer;
 mod study;
 mod terminal;
 mod tune;
 mod verify;
+mod worker;
 
 use std::process::ExitCode;
 
@@ -49,6 +53,9 @@ enum Command {
     Regress(regress::Regress),
     Study(study::Study),
     Tune(tune::Tune),
+    Exec(exec::Exec),
+    Status(steer::Status),
+    Steer(steer::Steer),
     Resume(resume::Resume),
     Reproduce(solve::Reproduce),
     Plot(plot::Plot),
@@ -57,6 +64,11 @@ enum Command {
     Generate(generate::Generate),
     Verify(verify::Verify),
     Schema(schema::Schema),
+    Duct(duct::Duct),
+    #[command(hide = true)]
+    Attempt(worker::Attempt),
+    #[command(hide = true)]
+    Pack(worker::Pack),
 }
 
 /// Shows the warnings of `work` even if it fails, since a skipped column may be why.
@@ -85,6 +97,12 @@ pub fn run_command_line() -> ExitCode {
         Command::Convert(command) => command.execute(),
         Command::Generate(command) => command.execute(),
         Command::Schema(command) => command.execute(),
+        Command::Exec(command) => command.execute(),
+        Command::Status(command) => command.execute(),
+        Command::Steer(command) => command.execute(),
+        Command::Duct(command) => command.execute(),
+        Command::Attempt(command) => command.execute(),
+        Command::Pack(command) => command.execute(),
         Command::Verify(command) => match command.execute() {
             Ok(verify::Verdict::Invalid) => return ExitCode::from(FAILED),
             outcome => outcome.map(drop),

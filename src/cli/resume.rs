@@ -4,6 +4,8 @@ use std::path::PathBuf;
 
 use clap::Args;
 
+use super::exec::Placement;
+use super::steer::saved_flow;
 use super::flags::{Running, Shared};
 use super::terminal;
 use crate::experiment::{Checkpoint, Error, Experiment, Kind, RESULT, ResultsFolder};
@@ -11,7 +13,7 @@ use crate::files::{InputError, Source};
 use crate::study::{Budget, Campaign, Document, Study, Thesis, Tuning};
 use crate::units::Count;
 
-/// Go on with a run, a study or a tuning, or extend a finished one
+/// Go on with a run, a study, a tuning or an execution, or extend a finished one
 #[derive(Args)]
 #[command(after_help = "A budget counts from the start of the work.\n\n\
     Examples:\n  darwinflow resume results/hga-gaussian\n  darwinflow resume results/hga-gaussian --generations 500")]
@@ -26,6 +28,8 @@ pub struct Resume {
     budget: Option<Budget>,
     #[command(flatten)]
     running: Running,
+    #[command(flatten)]
+    placement: Placement,
 }
 
 impl Resume {
@@ -33,9 +37,10 @@ impl Resume {
         let (folder, checkpoint) = ResultsFolder::resume(self.folder)?;
         self.running.set.extend(self.seeds.map(|count| format!("seeds={}", count.0)));
         self.running.set.extend(self.budget.map(|runs| format!("budget={}", runs.0)));
-        let shared = Shared::from(self.running);
+        let shared = Shared::new(self.running, self.placement.into());
         match checkpoint.kind {
             Kind::Thesis => shared.resume::<Thesis>(folder, checkpoint),
+            Kind::Execution => shared.resume_execution(folder, checkpoint),
             Kind::Run => shared.resume_run(folder, checkpoint),
             Kind::Tuning => shared.resume_tuning(folder, checkpoint),
             Kind::Study => shared.resume::<Study>(folder, checkpoint),
@@ -59,6 +64,13 @@ impl Shared {
         self.conduct::<Tuning>(document, Some((folder, checkpoint)))
     }
 
+    fn resume_execution(self, folder: ResultsFolder, checkpoint: Checkpoint) -> Result<(), Error> {
+        self.expect_no_search("a resumed execution")?;
+        let (mut flow, source) = saved_flow(folder.path(), &checkpoint)?;
+        self.cluster.apply(&mut flow.backend, &mut flow.workers, &mut flow.resources);
+        self.running.printing.execute(flow, &source, &folder, checkpoint)
+    }
+
     fn resume_run(self, folder: ResultsFolder, mut checkpoint: Checkpoint) -> Result<(), Error> {
         let source = settings(&folder, &checkpoint);
         let before = Experiment {
@@ -72,14 +84,15 @@ impl Shared {
             let cure = "to change anything else, give its experiment.toml to `darwinflow run`";
             return Err(InputError::new("a resumed run can change only its [stop] keys and its threads", cure).into());
         }
+        self.place(&mut experiment)?;
         if checkpoint.is_finished && experiment.stop == before.stop && folder.path().join(RESULT).exists() {
             checkpoint.witness(experiment.watched_files(), &folder)?;
-            if !self.running.quiet {
+            if !self.running.printing.quiet {
                 terminal::note(
                     "this run is finished; a larger --generations, --evaluations or --time-limit extends it",
                 );
             }
-            return self.running.print(&Source::read(&folder.path().join(RESULT))?.text, "");
+            return self.running.printing.print(&Source::read(&folder.path().join(RESULT))?.text, "");
         }
         let embedded =
             checkpoint.embedded.iter().map(|(path, text)| (folder.path().join(path), text.clone())).collect();

@@ -4,15 +4,16 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 
+use super::exec::Placement;
 use super::flags::{Running, Shared, start_threads};
 use super::terminal::{self, Terminal};
 use crate::experiment::{
     self, Algorithm, Checkpoint, Checkpoints, Embedded, Error, Experiment, Kind, Results, ResultsFolder,
-    ScheduleSettings, Session, StorageSettings,
+    ScheduleSettings, Session, StorageSettings, Workspace,
 };
 use crate::files::{Source, limits};
 use crate::schedule::hga::Kernel;
-use crate::study::{Reproduction, Thesis};
+use crate::study::{Reproduction, Thesis, resilience};
 use crate::units::Count;
 use crate::workflow::formats;
 
@@ -20,10 +21,12 @@ use crate::workflow::formats;
 #[derive(Args)]
 #[command(after_help = "Example: darwinflow run configs/hga-gaussian.toml --set mutation_rate=0.3 --out results/tuned")]
 pub struct Run {
-    /// A TOML file with one problem: a schedule, storage, route, cost_table or problem table
+    /// A TOML file with one problem: a schedule, storage, route, cost_table, problem, regress or simulation table
     experiment: PathBuf,
     #[command(flatten)]
     shared: Shared,
+    #[command(flatten)]
+    placement: Placement,
 }
 
 /// Schedule a workflow for the least makespan
@@ -68,10 +71,13 @@ pub struct Reproduce {
     name: Reproduction,
     #[command(flatten)]
     shared: Shared,
+    #[command(flatten)]
+    placement: Placement,
 }
 
 impl Run {
-    pub fn execute(self) -> Result<(), Error> {
+    pub fn execute(mut self) -> Result<(), Error> {
+        self.shared.cluster = self.placement.into();
         let experiment = Experiment::parse(&Source::read(&self.experiment)?, &self.experiment)?;
         self.shared.solve(experiment, Vec::new(), true)
     }
@@ -94,7 +100,11 @@ impl Storage {
 }
 
 impl Reproduce {
-    pub fn execute(self) -> Result<(), Error> {
+    pub fn execute(mut self) -> Result<(), Error> {
+        self.shared.cluster = self.placement.into();
+        if self.name == Reproduction::Resilience {
+            return self.shared.try_scenarios();
+        }
         if self.name == Reproduction::HgaThesis {
             return self.shared.begin::<Thesis>(self.name.source(), "hga-thesis.toml".as_ref());
         }
@@ -104,20 +114,32 @@ impl Reproduce {
 }
 
 impl Shared {
+    fn try_scenarios(self) -> Result<(), Error> {
+        self.expect_no_search("`reproduce resilience`")?;
+        let folder = ResultsFolder::claim(self.out.map_or_else(|| experiment::folder_named("resilience"), Ok)?, self.force)?;
+        let (results, failed) = resilience(&folder, &self.cluster, &mut Terminal::new(self.running.printing.quiet))?;
+        self.running.printing.deliver(&results, &folder)?;
+        failed.first().map_or(Ok(()), |name| {
+            let cure = format!("`darwinflow status {}` shows what happened", folder.path().join(name).display());
+            Err(Error::Command(format!("{} did not end as it should\n  help: {cure}", failed.join(", "))))
+        })
+    }
+
     pub(super) fn solve(self, mut experiment: Experiment, embedded: Embedded, always_saves: bool) -> Result<(), Error> {
         self.apply(&mut experiment)?;
+        self.place(&mut experiment)?;
         let path = if always_saves && self.out.is_none() { Some(experiment.default_folder()?) } else { self.out };
         if let Some(path) = path {
             let (folder, mut checkpoint) = (ResultsFolder::claim(path, self.force)?, Checkpoint::new(Kind::Run));
             checkpoint.embedded = embedded.clone();
             return self.running.solve_in(experiment, embedded, folder, checkpoint);
         }
-        let mut terminal = Terminal::new(self.running.quiet);
+        let mut terminal = Terminal::new(self.running.printing.quiet);
         let mut session = Session { embedded, ..Session::new(&mut terminal) };
         start_threads(experiment.threads)?;
         let outcome = experiment::run(&mut experiment, &mut session)?;
         terminal.clear();
-        self.running.print(&outcome.json, &outcome.summary)?;
+        self.running.printing.print(&outcome.json, &outcome.summary)?;
         outcome.infeasible.map_or(Ok(()), |reason| Err(Error::Infeasible(reason)))
     }
 }
@@ -131,8 +153,9 @@ impl Running {
         folder: ResultsFolder,
         mut checkpoint: Checkpoint,
     ) -> Result<(), Error> {
-        let mut terminal = Terminal::new(self.quiet);
-        let mut session = Session { wants_files: true, embedded, ..Session::new(&mut terminal) };
+        let mut terminal = Terminal::new(self.printing.quiet);
+        let workspace = Some(Workspace { path: folder.path().join("evaluations"), is_resumed: folder.is_resumed() });
+        let mut session = Session { wants_files: true, embedded, workspace, ..Session::new(&mut terminal) };
         let (is_new, has_checkpoints) = (!folder.is_taken(), self.checkpoint_every.0.is_some());
         if has_checkpoints || folder.is_resumed() {
             // An embedded input keeps the name that the checkpoint knows it by.
@@ -151,21 +174,22 @@ impl Running {
         }
         start_threads(experiment.threads)?;
         let outcome = experiment::run(&mut experiment, &mut session).inspect_err(|error| {
-            if is_new && matches!(error, Error::Input(_)) {
+            if is_new && matches!(error, Error::Input(_) | Error::AllFailed(_)) {
                 folder.forget_progress();
             }
+            self.printing.tell_how_to_resume(&folder);
         })?;
         let infeasible = outcome.infeasible.clone();
         let results = Results::of_run(&experiment, outcome, &session, &folder)?;
         let mut checkpoints = session.checkpoints;
         terminal.clear();
-        let delivered = self.deliver(&results, &folder);
+        let delivered = self.printing.deliver(&results, &folder);
         if !has_checkpoints && !folder.is_resumed() {
             folder.forget_progress();
         }
         let kept = checkpoints.write(delivered.is_ok() && !terminal::was_interrupted());
         delivered.and(kept.map_err(Error::from))?;
-        self.tell_how_to_resume(&folder);
+        self.printing.tell_how_to_resume(&folder);
         infeasible.map_or(Ok(()), |reason| Err(Error::Infeasible(reason)))
     }
 }

@@ -4,10 +4,12 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 
+use super::exec::Placement;
 use super::flags::{Shared, start_threads};
 use super::terminal::Terminal;
+use crate::exec::backend::{BackendName, Cluster};
 use crate::experiment::{Checkpoint, Error, Key, Monitor, ResultsFolder, folder_named};
-use crate::files::Source;
+use crate::files::{Source, limits};
 use crate::study::{self, Campaign, Document, Runner};
 use crate::units::Count;
 
@@ -22,10 +24,13 @@ pub struct Study {
     seeds: Option<Count<1>>,
     #[command(flatten)]
     shared: Shared,
+    #[command(flatten)]
+    placement: Placement,
 }
 
 impl Study {
     pub fn execute(mut self) -> Result<(), Error> {
+        self.shared.cluster = self.placement.into();
         self.shared.running.set.extend(self.seeds.map(|count| format!("study.seeds={}", count.0)));
         self.shared.begin::<study::Study>(Source::read(&self.file)?, &self.file)
     }
@@ -56,17 +61,22 @@ impl Shared {
         let directory = (!survey.inputs.is_empty()).then(|| folder.path_to(&document.directory));
         checkpoint.settings = document.to_text(directory.as_deref());
         checkpoint.witness(survey.inputs, &folder)?;
-        checkpoint.write(&folder.checkpoint())?;
+        let Cluster { backend, workers, resources } = checkpoint.cluster;
+        let cluster = Cluster { backend: self.cluster.backend.or(backend), workers: self.cluster.workers.or(workers), resources: self.cluster.resources.or(&resources) };
+        checkpoint.cluster = cluster.clone();
 
-        let (mut terminal, running) = (Terminal::new(self.running.quiet), self.running);
-        start_threads(document.base.get(&Key::new("threads")).and_then(|count| count.clone().try_into().ok()))?;
+        let (mut terminal, running) = (Terminal::new(self.running.printing.quiet), self.running);
+        let is_local = cluster.backend != Some(BackendName::Slurm);
+        let workers = cluster.workers.filter(|_| is_local).map(|count| Count(count.0.min(limits::THREADS)));
+        start_threads(document.base.get(&Key::new("threads")).and_then(|count| count.clone().try_into().ok()).or(workers))?;
         let (mut threads, cores) =
             (rayon::current_num_threads(), std::thread::available_parallelism().map_or(1, usize::from));
-        if survey.is_timed && threads > cores {
+        if is_local && survey.is_timed && threads > cores {
             terminal.warn(&format!("under a time limit each run needs a core to itself, so only {cores} run at once"));
             threads = cores;
         }
-        let mut runner = Runner::new(&document, &folder, threads, running.checkpoint_every, &mut terminal)?;
+        let mut runner = Runner::new(&document, &folder, threads, running.checkpoint_every, &cluster, &mut terminal)?;
+        checkpoint.write(&folder.checkpoint())?;
         let results = campaign.conduct(&document, &mut runner, &folder);
         drop(runner);
         terminal.clear();
@@ -75,9 +85,9 @@ impl Shared {
             folder.forget_progress();
         }
         if let Some(mut results) = results? {
-            running.deliver(results.settings(&format!("{}.toml", C::TABLE), checkpoint.settings), &folder)?;
+            running.printing.deliver(results.settings(&format!("{}.toml", C::TABLE), checkpoint.settings), &folder)?;
         }
-        running.tell_how_to_resume(&folder);
+        running.printing.tell_how_to_resume(&folder);
         Ok(())
     }
 }

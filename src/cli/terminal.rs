@@ -7,6 +7,8 @@ use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressStyle};
 
+use crate::exec::INTERRUPTED;
+use crate::exec::run::Observer;
 use crate::experiment::{Monitor, Progress};
 use crate::files::OutputError;
 use crate::study::Watcher;
@@ -16,7 +18,6 @@ const REDRAW: Duration = Duration::from_millis(100);
 const BAR_STEPS: u64 = 10_000;
 
 static SEARCHING: AtomicBool = AtomicBool::new(false);
-static INTERRUPTED: AtomicBool = AtomicBool::new(false);
 
 /// Writes to standard output. A reader that has gone, such as `head`, is no error.
 pub fn print(text: &str) -> Result<(), OutputError> {
@@ -40,6 +41,7 @@ pub fn was_interrupted() -> bool {
 
 /// Shows warnings and a progress bar, and turns Ctrl-C into a clean stop.
 pub struct Terminal {
+    is_quiet: bool,
     shows_bar: bool,
     bar: Option<ProgressBar>,
     drawn: Instant,
@@ -54,7 +56,7 @@ impl Terminal {
                 std::process::exit(super::INTERRUPTED.into());
             }
         });
-        Self { shows_bar: !quiet && std::io::stderr().is_terminal(), bar: None, drawn: Instant::now() }
+        Self { is_quiet: quiet, shows_bar: !quiet && std::io::stderr().is_terminal(), bar: None, drawn: Instant::now() }
     }
 
     /// Also says whether to go on.
@@ -95,6 +97,19 @@ impl Monitor for Terminal {
 impl Watcher for Terminal {
     fn runs_done(&mut self, done: usize, total: usize) -> ControlFlow<()> {
         self.draw(Some(done as f64 / total.max(1) as f64), || format!("{done} of {total} runs"))
+    }
+}
+
+impl Observer for Terminal {
+    fn tell(&mut self, news: &str) {
+        if !self.is_quiet {
+            self.clear();
+            note(news);
+        }
+    }
+
+    fn tasks_done(&mut self, done: usize, total: usize) {
+        let _ = self.draw(Some(done as f64 / total.max(1) as f64), || format!("{done} of {total} tasks"));
     }
 }
 

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use clap::Args;
 
+use super::exec::Placement;
 use super::flags::Shared;
 use crate::experiment::Error;
 use crate::files::Source;
@@ -20,10 +21,13 @@ pub struct Tune {
     budget: Option<Budget>,
     #[command(flatten)]
     shared: Shared,
+    #[command(flatten)]
+    placement: Placement,
 }
 
 impl Tune {
     pub fn execute(mut self) -> Result<(), Error> {
+        self.shared.cluster = self.placement.into();
         self.shared.running.set.extend(self.budget.map(|runs| format!("tune.budget={}", runs.0)));
         self.shared.begin::<Tuning>(Source::read(&self.file)?, &self.file)
     }

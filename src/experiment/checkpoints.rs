@@ -17,7 +17,7 @@ use crate::files::{InputError, OutputError};
 use crate::units::Seconds;
 
 /// The time between checkpoints; `None` for no checkpoints.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, serde::Deserialize)]
 pub struct Interval(pub Option<Duration>);
 
 impl FromStr for Interval {

@@ -146,6 +146,13 @@ impl Draft {
         experiment.schedule.iter().try_for_each(|schedule| schedule.check(None))?;
         Ok(experiment)
     }
+
+    /// Its paths start from `directory`.
+    pub fn finish_in(self, directory: &std::path::Path) -> Result<Experiment, InputError> {
+        let mut experiment = self.finish()?;
+        experiment.inputs_mut().for_each(|input| *input = directory.join(&*input));
+        Ok(experiment)
+    }
 }
 
 impl Experiment {

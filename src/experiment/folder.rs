@@ -14,6 +14,7 @@ const RUNNING: &str = ".running";
 /// Names the files of a run, so that a run that replaces it can clear them and leave the user's own.
 const MANIFEST: &str = ".files";
 const LOCK: &str = ".lock";
+const NAME_A_FOLDER: &str = "name the results folder of a run, study, tuning or execution";
 
 /// A folder that was found free and writable before the long work began.
 pub struct ResultsFolder {
@@ -54,13 +55,22 @@ impl ResultsFolder {
                     folder.refusal("this run has no checkpoint", "`darwinflow run` on its experiment.toml repeats it")
                 }
                 false => {
-                    folder.refusal("there is no checkpoint here", "name the results folder of a run, study or tuning")
+                    folder.refusal("there is no checkpoint here", NAME_A_FOLDER)
                 }
             });
         }
         folder.lock()?;
         let checkpoint = Checkpoint::read(&folder.checkpoint())?;
         Ok((folder, checkpoint))
+    }
+
+    /// The checkpoint of a folder that another process may be writing, and whether one is.
+    pub fn look_into(path: &Path) -> Result<(Checkpoint, bool), InputError> {
+        if !path.join(CHECKPOINT).is_file() {
+            return Err(InputError::new("there is no checkpoint here", NAME_A_FOLDER).in_file(path.display()));
+        }
+        let is_locked = File::open(path.join(LOCK)).is_ok_and(|file| matches!(file.try_lock_shared(), Err(TryLockError::WouldBlock)));
+        Ok((Checkpoint::read(&path.join(CHECKPOINT))?, is_locked))
     }
 
     fn lock(&mut self) -> Result<(), Error> {
@@ -70,7 +80,13 @@ impl ResultsFolder {
         let file = File::options().create(true).append(true).open(&path).map_err(failed)?;
         // Some network file systems have no locks, which is no reason to refuse them. A file that is gone was
         // removed by a process that held it a moment ago.
-        if matches!(file.try_lock(), Err(TryLockError::WouldBlock)) || !path.exists() {
+        let is_held = || matches!(file.try_lock(), Err(TryLockError::WouldBlock));
+        // `status` holds it too, for an instant.
+        let is_still_held = || {
+            std::thread::sleep(std::time::Duration::from_millis(50));
+            is_held()
+        };
+        if is_held() && is_still_held() || !path.exists() {
             return Err(
                 self.refusal("another darwinflow is writing this folder", "wait for it, or choose another --out")
             );
@@ -97,6 +113,10 @@ impl ResultsFolder {
         self.is_resumed
     }
 
+    pub fn is_forced(&self) -> bool {
+        self.force
+    }
+
     /// Whether it holds work, finished or not.
     pub fn is_taken(&self) -> bool {
         ["experiment.toml", RESULT, CHECKPOINT, JOURNAL].iter().any(|name| self.path.join(name).exists())
@@ -118,6 +138,11 @@ impl ResultsFolder {
     pub fn forget_progress(&self) {
         let _ = (std::fs::remove_file(self.checkpoint()), std::fs::remove_file(self.journal()));
         let _ = std::fs::remove_dir_all(self.running());
+    }
+
+    /// For work that changes the folder as it goes, so that the folder does not pass for complete meanwhile.
+    pub fn forget_result(&self) {
+        let _ = std::fs::remove_file(self.path.join(RESULT));
     }
 
     /// Writes everything or nothing. `result.json` comes last, so a folder that has it is complete.

@@ -8,6 +8,7 @@ mod checkpoints;
 pub mod convergence;
 mod cost_table;
 mod draft;
+mod execution;
 mod folder;
 mod outcome;
 mod problem;
@@ -18,18 +19,20 @@ mod schedule;
 mod search;
 mod session;
 mod settings;
+mod simulation;
 mod storage;
 
 pub use checkpoint::{Checkpoint, Kind};
 pub use checkpoints::{Checkpoints, Interval};
 pub use draft::{Draft, Key, RIVALS, flattened, split_assignment};
+pub use execution::{Executed, execute};
 pub use folder::{RESULT, ResultsFolder};
 pub use outcome::{Error, Outcome, Scored, labelled, to_json};
 pub use regress::{FunctionName, RegressSettings};
 pub use results::{Results, figure_files};
 pub use route::{RouteObjective, RouteSettings};
 pub use schedule::{Algorithm, ScheduleSettings};
-pub use session::{Embedded, Monitor, Progress, Session};
+pub use session::{Embedded, Monitor, Progress, Session, Workspace};
 pub use settings::{Experiment, PROBLEMS, folder_named, redirected};
 pub use storage::StorageSettings;
 
@@ -37,7 +40,7 @@ pub use storage::StorageSettings;
 pub fn run(experiment: &mut Experiment, session: &mut Session) -> Result<Outcome, Error> {
     let has_one_problem = experiment.problem_tables().len() == 1;
     let seed = experiment.seed.get_or_insert(crate::units::Count(1)).0;
-    let Experiment { search, stop, schedule, storage, cost_table, route, problem, regress, .. } = experiment;
+    let Experiment { search, stop, schedule, storage, cost_table, route, problem, regress, simulation, .. } = experiment;
     let search = search::Search::new(seed, search, stop);
     if !has_one_problem {
         Err(settings::not_one_problem().into())
@@ -53,6 +56,8 @@ pub fn run(experiment: &mut Experiment, session: &mut Session) -> Result<Outcome
         problem::run(settings, search, session)
     } else if let Some(settings) = regress {
         regress::run(settings, search, session)
+    } else if let Some(settings) = simulation {
+        simulation::run(settings, search, session)
     } else {
         Err(Error::Internal("a problem without a solver".into()))
     }

@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::convergence::{Convergence, Improvement};
-use crate::engine;
+use crate::{engine, exec};
 use crate::files::{FormatVersion, InputError, OutputError};
 use crate::report::{DrawError, Figure};
 
@@ -28,6 +28,15 @@ pub enum Error {
     Infeasible(String),
     #[error("{0}")]
     AllFailed(String),
+}
+
+impl From<exec::Error> for Error {
+    fn from(error: exec::Error) -> Self {
+        match error {
+            exec::Error::Input(error) => error.into(),
+            exec::Error::Output(error) => error.into(),
+        }
+    }
 }
 
 pub struct Outcome {

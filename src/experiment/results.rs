@@ -70,6 +70,11 @@ impl Results {
         self
     }
 
+    pub fn preformatted(&mut self, text: String) -> &mut Self {
+        self.sections.push(Section::Preformatted(text));
+        self
+    }
+
     /// On the page, and as `name.csv`, `name.md` and `name.tex`.
     pub fn table(&mut self, name: &str, table: Table) -> &mut Self {
         self.file(&format!("{name}.csv"), table.to_csv());

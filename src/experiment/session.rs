@@ -26,6 +26,14 @@ pub trait Monitor {
 /// Inputs that are built into the binary, by the path that the experiment calls them.
 pub type Embedded = Vec<(PathBuf, String)>;
 
+/// A folder for the commands that an experiment runs.
+#[derive(Clone)]
+pub struct Workspace {
+    pub path: PathBuf,
+    /// Otherwise what an earlier run left there goes.
+    pub is_resumed: bool,
+}
+
 pub struct Session<'a> {
     pub monitor: &'a mut dyn Monitor,
     /// Tables and figures are made only where they will be saved.
@@ -34,6 +42,7 @@ pub struct Session<'a> {
     /// A time limit counts from here, so it covers reading the input.
     pub started: Instant,
     pub checkpoints: Checkpoints,
+    pub workspace: Option<Workspace>,
     /// Spent by all of the experiment's searches.
     pub evaluations: u64,
 }
@@ -42,7 +51,7 @@ impl<'a> Session<'a> {
     /// One that starts now, and saves nothing.
     pub fn new(monitor: &'a mut dyn Monitor) -> Self {
         let (started, checkpoints) = (Instant::now(), Checkpoints::default());
-        Self { monitor, wants_files: false, embedded: Vec::new(), started, checkpoints, evaluations: 0 }
+        Self { monitor, wants_files: false, embedded: Vec::new(), started, checkpoints, workspace: None, evaluations: 0 }
     }
 
     /// Opens an input and hands it to a reader, whose warnings are passed on at once.

@@ -8,18 +8,20 @@ use super::cost_table::CostTableSettings;
 use super::problem::ProblemSettings;
 use super::schedule::{HgaSettings, MemeticSettings};
 use super::search::{SearchSettings, StopSettings};
+use super::simulation::SimulationSettings;
 use super::{RegressSettings, RouteSettings, ScheduleSettings, StorageSettings};
 use crate::files::{FormatVersion, InputError, Source, limits};
 use crate::units::Count;
 
 /// Each problem's table, and the key in it that names the main input.
-pub const PROBLEMS: [(&str, &str); 6] = [
+pub const PROBLEMS: [(&str, &str); 7] = [
     ("schedule", "workflow"),
     ("storage", "dataflow"),
     ("cost_table", "dataflow"),
     ("route", "dataflow"),
     ("problem", "file"),
     ("regress", "data"),
+    ("simulation", "workflow"),
 ];
 
 /// One problem, and how to search it. A setting that is `None` takes the algorithm's default.
@@ -47,6 +49,8 @@ pub struct Experiment {
     pub problem: Option<ProblemSettings>,
     /// Find a formula for one column of a table in terms of the others.
     pub regress: Option<RegressSettings>,
+    /// Search the parameters of your own command, or of a workflow of commands.
+    pub simulation: Option<SimulationSettings>,
     /// How the population evolves. Each algorithm has its own defaults.
     #[serde(default, skip_serializing_if = "is_default")]
     pub search: SearchSettings,
@@ -84,6 +88,7 @@ impl Experiment {
             self.route.is_some(),
             self.problem.is_some(),
             self.regress.is_some(),
+            self.simulation.is_some(),
         ];
         PROBLEMS.into_iter().zip(present).filter_map(|((name, _), is)| is.then_some(name)).collect()
     }
@@ -92,6 +97,7 @@ impl Experiment {
     pub fn watched_files(&mut self) -> Vec<PathBuf> {
         let mut files: Vec<PathBuf> = self.inputs_mut().map(|input| input.clone()).collect();
         files.extend(self.schedule.iter().flat_map(ScheduleSettings::command_files));
+        files.extend(self.simulation.iter().flat_map(SimulationSettings::command_files));
         files
     }
 
@@ -105,6 +111,7 @@ impl Experiment {
             .chain(storage)
             .chain(route)
             .chain(problem)
+            .chain(self.simulation.iter_mut().flat_map(SimulationSettings::inputs_mut))
             .chain(
                 self.regress.iter_mut().flat_map(|regress| std::iter::once(&mut regress.data).chain(&mut regress.test)),
             )
@@ -124,7 +131,12 @@ pub fn folder_named(name: &str) -> Result<PathBuf, InputError> {
 /// Says where an unknown key belongs, if it is known elsewhere.
 pub fn redirected(error: InputError) -> InputError {
     let cure = match error.unknown_key() {
-        Some("task" | "tasks" | "edge" | "edges") => "this is a workflow: give it to `darwinflow schedule`".to_owned(),
+        Some("task" | "tasks" | "edge" | "edges") => {
+            "this is a workflow: give it to `darwinflow schedule`, or if it has commands to `darwinflow exec`".to_owned()
+        }
+        Some("parameters" | "instances" | "rule" | "backend") => {
+            "give a workflow of commands to `darwinflow exec`; in an experiment this belongs to [simulation] or [study]".to_owned()
+        }
         Some("place" | "transition") => "this is a data flow: give it to `darwinflow storage`".to_owned(),
         Some(command @ ("study" | "tune")) => format!("give this file to `darwinflow {command}`"),
         Some("seed" | "threads" | "name") => "move it to the top of the file, above every [table]".to_owned(),
@@ -140,7 +152,7 @@ pub fn redirected(error: InputError) -> InputError {
 pub(super) fn not_one_problem() -> InputError {
     InputError::new(
         "an experiment needs exactly one problem",
-        "give it one [schedule], [storage], [route], [cost_table], [regress] or [problem] table",
+        "give it one [schedule], [storage], [route], [cost_table], [regress], [simulation] or [problem] table",
     )
 }
 

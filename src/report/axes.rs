@@ -137,7 +137,7 @@ pub fn thinned(plot: &Plot, points: impl Iterator<Item = (f64, f64)>) -> Vec<(f6
     points
 }
 
-fn extremes(values: impl Iterator<Item = f64>) -> (f64, f64) {
+pub fn extremes(values: impl Iterator<Item = f64>) -> (f64, f64) {
     values.fold((f64::MAX, f64::MIN), |(low, high), value| (low.min(value), high.max(value)))
 }
 

@@ -13,6 +13,7 @@ mod series;
 mod shapes;
 mod shares;
 mod slices;
+mod surface;
 mod table;
 
 #[cfg(test)]
@@ -27,4 +28,5 @@ pub use lines::{Chart, Line, Panel, Stroke};
 pub use page::Page;
 pub use shares::Shares;
 pub use slices::{Scale, Slice, Slices};
+pub use surface::Surface;
 pub use table::{Cell, Table};

@@ -110,9 +110,7 @@ impl Document {
 
     /// A draft as an experiment that can run from any working directory.
     pub fn finish(&self, draft: Draft) -> Result<Experiment, InputError> {
-        let mut experiment = draft.finish()?;
-        experiment.inputs_mut().for_each(|input| *input = self.directory.join(&*input));
-        Ok(experiment)
+        draft.finish_in(&self.directory)
     }
 
     /// The file as it is saved. `directory` is the way from there to where its paths start.

@@ -3,16 +3,13 @@
 //! A line that a kill or a full disk has torn is passed over, and its run is done again. Histories stay on the disk.
 
 use std::collections::HashMap;
-use std::fs::File;
-use std::io::{self, BufRead, BufReader, Seek, SeekFrom, Write};
 use std::path::PathBuf;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use crate::experiment::Error;
 use crate::experiment::convergence::Improvement;
-use crate::files::{FormatVersion, OutputError};
+use crate::files::{FormatVersion, Lines, OutputError};
 
 /// How a run ended.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -39,9 +36,7 @@ pub struct Line {
 }
 
 pub struct Journal {
-    path: PathBuf,
-    file: File,
-    length: u64,
+    lines: Lines,
     records: HashMap<String, Arc<Record>>,
 }
 
@@ -66,56 +61,33 @@ impl Record {
 }
 
 impl Journal {
-    pub fn open(path: PathBuf) -> Result<Self, Error> {
-        let open = || {
-            let mut file = File::options().create(true).read(true).append(true).open(&path)?;
-            let (mut reader, mut text) = (BufReader::new(&file), Vec::new());
-            let (mut records, mut length, mut is_torn) = (HashMap::new(), 0, false);
-            while reader.read_until(b'\n', &mut text)? > 0 {
-                if let Ok(Line { key, record, .. }) = serde_json::from_slice(&text) {
-                    records.entry(key).or_insert(Arc::new(Record { offset: length, ..record }));
-                }
-                (length, is_torn) = (length + text.len() as u64, !text.ends_with(b"\n"));
-                text.clear();
-            }
-            if is_torn {
-                file.write_all(b"\n")?;
-            }
-            Ok(Self { path: path.clone(), file, length: length + u64::from(is_torn), records })
-        };
-        open().map_err(|cause| OutputError { path: path.clone(), cause }.into())
+    pub fn open(path: PathBuf) -> Result<Self, OutputError> {
+        let mut records = HashMap::new();
+        let lines = Lines::open(path, |offset, Line { key, record, .. }| {
+            records.entry(key).or_insert(Arc::new(Record { offset, ..record }));
+        })?;
+        Ok(Self { lines, records })
     }
 
     pub fn find(&self, key: &str) -> Option<Arc<Record>> {
         self.records.get(key).cloned()
     }
 
-    /// One write, with no buffer, so that the line outlives a kill.
+    /// Of two lines with one key, the first counts.
     pub fn append(&mut self, line: Line) -> Result<Arc<Record>, OutputError> {
-        let mut text = serde_json::to_vec(&line).map_err(|error| self.failed(error.into()))?;
-        text.push(b'\n');
-        self.file.write_all(&text).map_err(|cause| self.failed(cause))?;
-        let record = Arc::new(Record { offset: self.length, ..line.record });
-        self.length += text.len() as u64;
-        Ok(self.records.entry(line.key).or_insert(record).clone())
+        if let Some(known) = self.find(&line.key) {
+            return Ok(known);
+        }
+        let record = Arc::new(Record { offset: self.lines.append(&line)?, ..line.record });
+        self.records.insert(line.key, record.clone());
+        Ok(record)
     }
 
-    /// Makes the lines outlive a loss of power too.
     pub fn sync(&self) -> Result<(), OutputError> {
-        self.file.sync_data().map_err(|cause| self.failed(cause))
+        self.lines.sync()
     }
 
     pub fn improvements(&self, record: &Record) -> Result<Vec<Improvement>, OutputError> {
-        let read = || {
-            let (mut reader, mut text) = (BufReader::with_capacity(2048, &self.file), Vec::new());
-            reader.seek(SeekFrom::Start(record.offset))?;
-            reader.read_until(b'\n', &mut text)?;
-            Ok(serde_json::from_slice::<Line>(&text)?.improvements)
-        };
-        read().map_err(|cause| self.failed(cause))
-    }
-
-    fn failed(&self, cause: io::Error) -> OutputError {
-        OutputError { path: self.path.clone(), cause }
+        self.lines.at(record.offset).map(|line: Line| line.improvements)
     }
 }

@@ -14,6 +14,8 @@ choice! {
         AdfmsRoute = "adfms-route",
         /// HGA against its rivals, beside the claims of its thesis (Ahmad 2017, section 3.4)
         HgaThesis = "hga-thesis",
+        /// Five scenarios of faults and their recovery, on a simulation chain (Trifan 2013, section 4.3)
+        Resilience = "resilience",
     }
 }
 
@@ -24,6 +26,7 @@ impl Reproduction {
             Self::AdfmsTable4 => include_str!("../../configs/adfms-table4.toml"),
             Self::AdfmsRoute => include_str!("../../configs/adfms-route.toml"),
             Self::HgaThesis => include_str!("../../configs/hga-thesis.toml"),
+            Self::Resilience => include_str!("../../configs/resilient-duct.toml"),
         };
         Source::new(format!("configs/{self}.toml"), text)
     }

@@ -1,26 +1,24 @@
-//! Doing many runs, one on each core, and none twice.
+//! Doing many runs, one on each core or on a cluster, and none twice.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet, VecDeque};
 use std::ops::ControlFlow;
-use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, mpsc};
 use std::time::{Duration, Instant};
 
 use rayon::{ThreadPool, ThreadPoolBuilder};
-use sha2::{Digest, Sha256};
 
 use super::Document;
-use super::journal::{Journal, Line, Record};
+use super::journal::{Journal, Record};
+use super::member::{Setting, key_of};
+use super::packs::{Done, Packs, salvage};
 use super::variant::Variant;
+use crate::exec::backend::{BackendName, Cluster};
 use crate::experiment::convergence::Improvement;
-use crate::experiment::{self, Checkpoints, Draft, Error, Interval, Key, Monitor, Progress, ResultsFolder, Session};
-use crate::files::{FormatVersion, InputError};
+use crate::experiment::{Draft, Error, Interval, Key, Monitor, ResultsFolder};
+use crate::files::InputError;
 
 const LOOK_UP_EVERY: Duration = Duration::from_millis(50);
-/// Of one run's history. A figure cannot show more.
-const MOST_IMPROVEMENTS: usize = 100;
 const MOST_WARNINGS: usize = 20;
 
 /// Hears from a study or a tuning.
@@ -45,6 +43,7 @@ pub struct Runner<'a> {
     synced: Instant,
     /// Of one thread each, so that a run never shares its core and never takes another.
     pools: Vec<ThreadPool>,
+    packs: Option<Packs>,
     shared: Shared<'a>,
 }
 
@@ -53,8 +52,7 @@ struct Shared<'a> {
     document: &'a Document,
     journal: Mutex<Journal>,
     warnings: Mutex<(HashSet<String>, Vec<String>)>,
-    running: PathBuf,
-    every: Interval,
+    setting: Setting,
     is_stopped: AtomicBool,
     done: AtomicUsize,
 }
@@ -65,27 +63,34 @@ impl<'a> Runner<'a> {
         folder: &ResultsFolder,
         threads: usize,
         every: Interval,
+        cluster: &Cluster,
         watcher: &'a mut dyn Watcher,
     ) -> Result<Self, Error> {
         let pools = (0..threads).map(|_| ThreadPoolBuilder::new().num_threads(1).build()).collect::<Result<_, _>>();
         let pools = pools.map_err(|error| {
             InputError::new(format!("cannot start the threads: {error}"), "ask for fewer with --threads")
         })?;
+        let running = std::path::absolute(folder.running()).unwrap_or(folder.running());
+        let setting = Setting { directory: document.directory.clone(), running, every };
+        let packs = (cluster.backend == Some(BackendName::Slurm)).then(|| Packs::open(&setting, cluster)).transpose()?;
+        let mut journal = Journal::open(folder.journal())?;
+        if packs.is_none() {
+            salvage(&setting, |line| Ok(journal.append(line).map(drop)?))?;
+        }
         let shared = Shared {
             document,
-            journal: Mutex::new(Journal::open(folder.journal())?),
+            journal: Mutex::new(journal),
             warnings: Mutex::default(),
-            running: folder.running(),
-            every,
+            setting,
             is_stopped: AtomicBool::new(false),
             done: AtomicUsize::new(0),
         };
-        Ok(Self { watcher, total: 0, done: 0, warnings_shown: 0, synced: Instant::now(), pools, shared })
+        Ok(Self { watcher, total: 0, done: 0, warnings_shown: 0, synced: Instant::now(), pools, packs, shared })
     }
 
     /// Each job's record, from the journal or by running it; `None` where an interruption came first.
     pub fn run(&mut self, jobs: &[Job]) -> Result<Vec<Option<Arc<Record>>>, Error> {
-        let Self { watcher, total, done, warnings_shown, synced, pools, shared } = self;
+        let Self { watcher, total, done, warnings_shown, synced, pools, packs, shared } = self;
         let (shared, next, (sender, finished)) = (&*shared, &AtomicUsize::new(0), mpsc::channel());
         let mut records = vec![None; jobs.len()];
         let mut look_up = || {
@@ -95,12 +100,15 @@ impl<'a> Runner<'a> {
                 watcher.warn(if *warnings_shown > MOST_WARNINGS { "further warnings are not shown" } else { &warning });
             }
             shared.is_stopped.fetch_or(watcher.runs_done(*done, *total).is_break(), Relaxed);
-            if shared.every.0.is_some_and(|every| synced.elapsed() >= every) {
+            if shared.setting.every.0.is_some_and(|every| synced.elapsed() >= every) {
                 *synced = Instant::now();
                 locked(&shared.journal).sync()?;
             }
             Ok::<(), Error>(())
         };
+        if let Some(packs) = packs {
+            return shared.farm_out(jobs, packs, look_up);
+        }
         look_up()?;
         std::thread::scope(|scope| {
             for (pool, sender) in pools.iter().zip(std::iter::repeat_n(sender, pools.len())).take(jobs.len()) {
@@ -127,102 +135,74 @@ impl<'a> Runner<'a> {
 type Share = Vec<(usize, Option<Arc<Record>>)>;
 
 impl Shared<'_> {
+    fn draft(&self, job: &Job) -> Draft {
+        let mut draft = self.document.draft(&[job.instance, job.configuration]);
+        draft.set(&Key::new("seed"), Some((job.seed as i64).into()));
+        draft
+    }
+
     /// Takes jobs until none is left.
     fn work(&self, jobs: &[Job], next: &AtomicUsize) -> Result<Share, Error> {
         let mut share = Vec::new();
         loop {
             let index = next.fetch_add(1, Relaxed);
             let Some(job) = jobs.get(index).filter(|_| !self.is_stopped.load(Relaxed)) else { return Ok(share) };
-            let mut draft = self.document.draft(&[job.instance, job.configuration]);
-            draft.set(&Key::new("seed"), Some((job.seed as i64).into()));
+            let draft = self.draft(job);
             let key = key_of(&draft);
-            let known = locked(&self.journal).find(&key);
-            let record = if known.is_some() { known } else { self.perform(draft, job.configuration, key)? };
+            let mut record = locked(&self.journal).find(&key);
+            if record.is_none() {
+                let line = self.setting.perform(draft, key, &self.is_stopped, &mut |warning| self.warn(warning, job.configuration))?;
+                record = line.map(|line| locked(&self.journal).append(line)).transpose()?;
+            }
             self.done.fetch_add(1, Relaxed);
             share.push((index, record));
         }
     }
 
-    fn perform(&self, draft: Draft, configuration: &Variant, key: String) -> Result<Option<Arc<Record>>, Error> {
-        let (mut monitor, path) = (Member { shared: self, configuration, was_cut: false }, self.running.join(&key));
-        let checkpoints = Checkpoints::of_member(path.clone(), self.every);
-        let mut session = Session { checkpoints, ..Session::new(&mut monitor) };
-        let run = || experiment::run(&mut self.document.finish(draft)?, &mut session);
-        let outcome =
-            catch_unwind(AssertUnwindSafe(run)).unwrap_or_else(|_| Err(Error::Internal("it panicked".into())));
-        let Session { started, evaluations, mut checkpoints, .. } = session;
-        let mut record = Record { evaluations, seconds: started.elapsed().as_secs_f64(), ..Record::default() };
-        if monitor.was_cut {
-            checkpoints.write(false)?;
-            return Ok(None);
-        }
-        let mut improvements = Vec::new();
-        match outcome {
-            Ok(outcome) => {
-                let finite = |(name, value): (&str, f64)| (name.to_owned(), value.is_finite().then_some(value));
-                record.measures = outcome.scored.measures.into_iter().map(finite).collect();
-                record.fault = outcome.infeasible;
-                improvements = thinned(outcome.scored.improvements, &record);
+    /// Keeps the cluster busy until the journal has every job.
+    fn farm_out(&self, jobs: &[Job], packs: &mut Packs, mut look_up: impl FnMut() -> Result<(), Error>) -> Result<Vec<Option<Arc<Record>>>, Error> {
+        let keys: Vec<String> = jobs.iter().map(|job| key_of(&self.draft(job))).collect();
+        let unknown = keys.iter().enumerate().filter(|(_, key)| locked(&self.journal).find(key).is_none());
+        let mut missing: HashMap<&str, usize> = unknown.map(|(index, key)| (key.as_str(), index)).collect();
+        let flying: HashSet<&String> = packs.flying.values().flatten().collect();
+        let is_due = |&index: &usize| missing.get(&*keys[index]) == Some(&index) && !flying.contains(&keys[index]);
+        let mut waiting: VecDeque<usize> = (0..jobs.len()).filter(is_due).collect();
+        let (before, mut is_cancelled) = (self.done.load(Relaxed), false);
+        loop {
+            self.done.store(before + jobs.len() - missing.len(), Relaxed);
+            look_up()?;
+            if missing.is_empty() || is_cancelled && packs.flying.is_empty() {
+                return Ok(keys.iter().map(|key| locked(&self.journal).find(key)).collect());
             }
-            Err(error) => record.fault = Some(error.to_string()),
+            if !self.is_stopped.load(Relaxed) {
+                packs.submit(&mut waiting, |index| (keys[index].clone(), self.draft(&jobs[index])))?;
+            } else if !std::mem::replace(&mut is_cancelled, true) {
+                packs.cancel();
+            }
+            let undone = packs.collect(LOOK_UP_EVERY, |Done { line, warnings }| {
+                if let Some(index) = missing.remove(&*line.key) {
+                    warnings.iter().for_each(|warning| self.warn(warning, jobs[index].configuration));
+                }
+                Ok(locked(&self.journal).append(line).map(drop)?)
+            })?;
+            undone.iter().rev().filter_map(|key| missing.get(&**key)).for_each(|&index| waiting.push_front(index));
         }
-        let line = Line { format_version: FormatVersion::default(), key, record, improvements };
-        let record = locked(&self.journal).append(line)?;
-        // Most runs are too short to have had a checkpoint.
-        let _ = std::fs::remove_file(path);
-        Ok(Some(record))
     }
-}
 
-/// The same for any two drafts that give the same run.
-fn key_of(draft: &Draft) -> String {
-    let mut settings = serde_json::to_value(draft.table()).unwrap_or_default();
-    if let Some(settings) = settings.as_object_mut() {
-        settings.retain(|key, _| !matches!(key.as_str(), "name" | "threads" | "format_version"));
+    fn warn(&self, warning: &str, configuration: &Variant) {
+        // That one configuration has no use for a key which is meant for all, such as the budget, is no news.
+        let is_meant_for_others = warning.split_once(" has no effect").is_some_and(|(key, _)| {
+            let sets = |name: &str| configuration.settings.iter().any(|(key, _)| key.name() == name);
+            configuration.get(&Key::new(key)).is_none() && ["algorithm", "command", "method"].into_iter().any(sets)
+        });
+        let (seen, waiting) = &mut *locked(&self.warnings);
+        if !is_meant_for_others && seen.len() <= MOST_WARNINGS && seen.insert(warning.to_owned()) {
+            waiting.push(warning.to_owned());
+        }
     }
-    settings.sort_all_objects();
-    format!(
-        "{:032x}",
-        Sha256::digest(settings.to_string())[..16].iter().fold(0, |sum, &byte| sum << 8 | u128::from(byte))
-    )
-}
-
-/// Evenly spaced ones, and the result.
-fn thinned(improvements: Vec<Improvement>, record: &Record) -> Vec<Improvement> {
-    let (step, last) = (improvements.len().div_ceil(MOST_IMPROVEMENTS).max(1), improvements.last().copied());
-    let mut kept: Vec<_> = improvements.into_iter().step_by(step).chain(last).collect();
-    kept.extend(record.value(None).map(|value| Improvement(record.evaluations, record.seconds as f32, value)));
-    kept.dedup_by(|later, earlier| later.2 == earlier.2);
-    kept
 }
 
 /// No holder of these locks can leave them half changed.
 fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
-/// The monitor of one run.
-struct Member<'a> {
-    shared: &'a Shared<'a>,
-    configuration: &'a Variant,
-    was_cut: bool,
-}
-
-impl Monitor for Member<'_> {
-    fn warn(&mut self, warning: &str) {
-        // That one configuration has no use for a key which is meant for all, such as the budget, is no news.
-        let is_meant_for_others = warning.split_once(" has no effect").is_some_and(|(key, _)| {
-            let sets = |name: &str| self.configuration.settings.iter().any(|(key, _)| key.name() == name);
-            self.configuration.get(&Key::new(key)).is_none() && ["algorithm", "command", "method"].into_iter().any(sets)
-        });
-        let (seen, waiting) = &mut *locked(&self.shared.warnings);
-        if !is_meant_for_others && seen.len() <= MOST_WARNINGS && seen.insert(warning.to_owned()) {
-            waiting.push(warning.to_owned());
-        }
-    }
-
-    fn progress(&mut self, _: &Progress) -> ControlFlow<()> {
-        self.was_cut |= self.shared.is_stopped.load(Relaxed);
-        if self.was_cut { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
-    }
 }

@@ -47,7 +47,7 @@ pub struct Resources {
     pub node: Option<String>,
 }
 
-/// Where a study's runs go, as its flags chose.
+/// Where commands or a study's runs go, as the flags chose.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Cluster {
     pub backend: Option<BackendName>,
@@ -100,6 +100,18 @@ impl Resources {
         // A node that is not named with the new partition would lie outside it.
         let node = node.or_else(|| other.node.clone().filter(|_| partition.is_none()));
         Self { cpus: cpus.or(other.cpus), memory: memory.or(other.memory), partition: partition.or_else(|| other.partition.clone()), node }
+    }
+}
+
+impl Cluster {
+    /// Puts what it states in the place of a file's own settings.
+    pub fn apply(&self, backend: &mut Option<BackendName>, workers: &mut Option<Workers>, resources: &mut Option<Resources>) {
+        (*backend, *workers) = (self.backend.or(*backend), self.workers.or(*workers));
+        *resources = Some(self.resources.or(&resources.take().unwrap_or_default())).filter(|resources| *resources != Resources::default());
+    }
+
+    pub fn is_stated(&self) -> bool {
+        self.backend.is_some() || self.workers.is_some() || self.resources != Resources::default()
     }
 }
 

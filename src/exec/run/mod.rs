@@ -191,8 +191,21 @@ impl Run {
         self.plan.cells().map(|at| self.state.cell(at).stage)
     }
 
-    pub fn store_of(&self, instance: usize) -> PathBuf {
-        self.store.of(instance)
+    fn cells_of(&self, instance: usize) -> impl Iterator<Item = &state::Cell> {
+        (0..self.plan.tasks.len()).map(move |task| self.state.cell(At { instance, task }))
+    }
+
+    pub fn had_fault(&self, instance: usize) -> bool {
+        self.cells_of(instance).any(|cell| cell.care.is_some())
+    }
+
+    /// From the execution's folder: an instance's outputs, or its last attempt if it failed or has none.
+    pub fn files_of(&self, instance: usize) -> String {
+        let attempts = self.cells_of(instance).filter_map(|cell| Some((cell.stage == Stage::Failed, cell.last.as_ref()?.0)));
+        match attempts.max() {
+            Some((has_failed, number)) if has_failed || !self.store.of(instance).exists() => format!("{ATTEMPTS}/{number}"),
+            _ => format!("store/{}", instance + 1),
+        }
     }
 
     /// A parameter as it stands, or what a task printed.

@@ -1,6 +1,6 @@
 //! The `[problem]` experiment: a built-in problem, for learning the engine and for studying its settings.
 
-mod breeding;
+pub(super) mod breeding;
 mod front;
 mod single;
 

@@ -1,5 +1,6 @@
 //! The one place where an experiment runs the engine: under its stopping rules, watched, and with checkpoints.
 
+use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
 
 use serde::Serialize;
@@ -7,6 +8,7 @@ use serde::de::DeserializeOwned;
 
 use super::{Effort, Evolved, Search};
 use crate::engine::{Breeding, Encoding, Evolution, Genome, Problem, Score, State, Stop, StopReason};
+use crate::exec::INTERRUPTED;
 use crate::experiment::convergence::Convergence;
 use crate::experiment::{Error, Progress, Session};
 use crate::files::InputError;
@@ -99,7 +101,15 @@ impl Search<'_> {
             ];
             let share = shares.into_iter().flatten().reduce(f64::max);
             session.monitor.progress(&Progress { generation, best: convergence.latest().1, share })
-        })?;
+        });
+        // A fitness that waits for commands gives up in the middle of a generation.
+        let stop_reason = match stop_reason {
+            Err(_) if INTERRUPTED.load(Relaxed) && evolution.state().best().is_some() => {
+                is_last_whole = false;
+                StopReason::Interrupted
+            }
+            other => other?,
+        };
 
         let state = evolution.into_state();
         let is_interrupted = stop_reason == StopReason::Interrupted;

@@ -54,6 +54,9 @@ fn take_needs(experiment: &mut Value) -> [(&'static str, Value); PROBLEMS.len()]
     PROBLEMS.map(|(problem, input)| {
         let table = &mut experiment["properties"][problem];
         let required = take(table);
+        if problem == "simulation" {
+            return (problem, json!({ "required": ["parameters"], "oneOf": [has(input), has("command")] }));
+        }
         let Some(recipe) = table["properties"].get_mut("generate") else {
             return (problem, json!({ "required": required }));
         };

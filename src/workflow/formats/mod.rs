@@ -19,6 +19,7 @@ mod samples;
 use std::path::Path;
 
 pub use dot::{Outline, outline};
+pub use native::lines;
 pub use options::Options;
 pub use write::write;
 

@@ -1,0 +1,97 @@
+//! `darwinflow status` and `darwinflow steer`, which work beside a running execution.
+
+use std::path::{Path, PathBuf};
+
+use clap::{Args, Subcommand};
+
+use super::terminal::print;
+use crate::exec::plan::{Flow, Plan};
+use crate::exec::run::{History, Order};
+use crate::experiment::{Checkpoint, Error, Kind, RESULT, ResultsFolder, labelled, to_json};
+use crate::files::{InputError, Lines, Source, Warnings};
+use crate::units::{counted, significant};
+
+/// Show how far the work in a results folder is, and each attempt of an execution
+#[derive(Args)]
+#[command(after_help = "Example: darwinflow status results/resilient-duct")]
+pub struct Status {
+    /// A results folder
+    folder: PathBuf,
+    /// Print one JSON object
+    #[arg(long)]
+    json: bool,
+}
+
+/// Suspend, continue or retry the tasks of an execution, or add rules to it
+#[derive(Args)]
+#[command(after_help = "A task is an id, or for one instance such as solve#3. Without one, all are meant.\n\n\
+    Example: darwinflow steer results/resilient-duct suspend solve")]
+pub struct Steer {
+    /// The results folder of an execution
+    folder: PathBuf,
+    #[command(subcommand)]
+    order: Request,
+}
+
+#[derive(Subcommand)]
+enum Request {
+    /// Start no further attempt; those under way go on
+    Suspend { task: Option<String> },
+    /// Go on with what you or a rule suspended
+    Continue { task: Option<String> },
+    /// Try again what has failed
+    Retry { task: Option<String> },
+    /// Add a file's rules, and put the faults that are suspended or had no rule to them
+    Rules { file: PathBuf },
+}
+
+impl Status {
+    pub fn execute(self) -> Result<(), Error> {
+        let (checkpoint, is_running) = ResultsFolder::look_into(&self.folder)?;
+        let has_result = self.folder.join(RESULT).exists() && (checkpoint.is_finished || checkpoint.kind != Kind::Run);
+        let state = if is_running { "running" } else if has_result { "ended" } else { "stopped" };
+        let mut json = serde_json::json!({ "kind": checkpoint.kind, "state": state });
+        let mut lines = vec![("state", if state == "stopped" { "stopped; `darwinflow resume` goes on" } else { state }.to_owned())];
+        let mut table = String::new();
+        if checkpoint.kind == Kind::Execution {
+            let history = History::read(&self.folder)?;
+            let (done, total) = (history.tasks_done(), history.instances * history.tasks);
+            let faults = counted(history.faults().count(), "fault");
+            lines.push(("tasks", format!("{done} of {total} done")));
+            lines.push(("attempts", format!("{}, with {faults}, in {} s", history.attempts().count(), significant(history.seconds, 3))));
+            (json["tasks"], json["done"], json["attempts"]) = (total.into(), done.into(), history.table(false).to_objects().into());
+            table = history.table(true).to_terminal(3) + "\n";
+        } else if checkpoint.kind != Kind::Run {
+            let mut runs = 0;
+            Lines::read(&self.folder.join("journal.jsonl"), |_, _: serde::de::IgnoredAny| runs += 1)?;
+            lines.push(("runs", format!("{runs} done")));
+            json["done"] = runs.into();
+        }
+        Ok(print(&if self.json { to_json(&json)? } else { table + &labelled(&lines) })?)
+    }
+}
+
+/// The workflow that a folder's checkpoint holds.
+pub(super) fn saved_flow(folder: &Path, checkpoint: &Checkpoint) -> Result<(Flow, Source), InputError> {
+    let path = folder.join("workflow.toml");
+    let source = Source::new(path.display().to_string(), &checkpoint.settings);
+    Ok((Flow::parse(&source, &path)?, source))
+}
+
+impl Steer {
+    pub fn execute(self) -> Result<(), Error> {
+        let (checkpoint, is_running) = ResultsFolder::look_into(&self.folder)?;
+        if checkpoint.kind != Kind::Execution {
+            return Err(InputError::new("this is not an execution", "name a folder that `darwinflow exec` writes").in_file(self.folder.display()).into());
+        }
+        let order = match self.order {
+            Request::Suspend { task } => Order::Suspend(task),
+            Request::Continue { task } => Order::Continue(task),
+            Request::Retry { task } => Order::Retry(task),
+            Request::Rules { file } => Source::read(&file).map(|source| Order::Rules([source.name, source.text]))?,
+        };
+        let (flow, source) = saved_flow(&self.folder, &checkpoint)?;
+        order.give(Plan::new(flow, &source, &mut Warnings::default())?, &self.folder)?;
+        Ok(print(if is_running { "The execution has the order.\n" } else { "The order waits for `darwinflow resume`.\n" })?)
+    }
+}

@@ -1,0 +1,123 @@
+//! A workflow of commands in a results folder.
+
+mod response;
+
+pub(super) use response::slices;
+
+use serde_json::json;
+
+use super::{Checkpoint, Error, Monitor, Results, ResultsFolder, labelled, to_json};
+use crate::exec::expression::Value;
+use crate::exec::plan::{Flow, Plan};
+use crate::exec::run::{History, Observer, Run, Stage};
+use crate::files::{InputError, Source, Warnings};
+use crate::report::{Cell, Table};
+use crate::units::{counted, significant};
+
+const SETBACKS_SHOWN: usize = 3;
+
+pub struct Executed {
+    pub results: Results,
+    pub history: History,
+    /// Why too few instances completed.
+    pub shortfall: Option<String>,
+}
+
+/// Runs a flow that was read from `source`, or goes on with it where the folder is resumed.
+pub fn execute(
+    flow: Flow,
+    source: &Source,
+    folder: &ResultsFolder,
+    mut checkpoint: Checkpoint,
+    watcher: &mut (impl Monitor + Observer),
+) -> Result<Executed, Error> {
+    let mut warnings = Warnings::default();
+    let plan = Plan::new(flow.clone(), source, &mut warnings);
+    warnings.0.iter().for_each(|warning| watcher.warn(warning));
+    let tables = flow.instances.iter().flat_map(|instances| &instances.table).chain(&flow.schedule);
+    checkpoint.witness(tables.map(|path| flow.directory.join(path)), folder)?;
+    let saved = Flow { directory: folder.path_to(&flow.directory), ..flow };
+    checkpoint.settings = toml::to_string(&saved).map_err(|error| InputError::new(error.to_string(), "use paths in UTF-8"))?;
+
+    let mut run = Run::open(plan?, folder.path(), folder.is_resumed())?;
+    folder.forget_result();
+    checkpoint.write(&folder.checkpoint())?;
+    if !run.finish(watcher)? {
+        return Err(Error::Interrupted);
+    }
+    let history = History::read(folder.path())?;
+    let (mut results, shortfall) = (results(&run, &history)?, shortfall(&run));
+    results.settings("workflow.toml", checkpoint.settings);
+    Ok(Executed { results, history, shortfall })
+}
+
+pub(super) fn cell(value: Option<&Value>) -> Cell {
+    match value {
+        Some(&Value::Number(number)) => number.into(),
+        Some(&Value::Whole(whole)) if whole.unsigned_abs() < 1 << 53 => (whole as f64).into(),
+        Some(other) => Cell::Text(other.to_string()),
+        None => f64::NAN.into(),
+    }
+}
+
+fn results(run: &Run, history: &History) -> Result<Results, Error> {
+    let (plan, count) = (&run.plan, run.plan.instances.points.len());
+    let names: Vec<&str> = plan.parameter_names.iter().map(String::as_str).chain(plan.value_names()).collect();
+    let outcomes = (0..count).map(|instance| match run.setback(instance) {
+        Some(setback) => ("failed", format!("{}: {}", setback.task, setback.fault.message)),
+        None => (if run.is_complete(instance) { "completed" } else { "cancelled" }, String::new()),
+    });
+    let outcomes: Vec<(&str, String)> = outcomes.collect();
+    let rows = outcomes.iter().enumerate().map(|(instance, (outcome, fault))| {
+        let values = names.iter().map(|name| cell(run.own_value(instance, name).as_ref()));
+        [(instance + 1).into(), (*outcome).into()].into_iter().chain(values).chain([fault.as_str().into()]).collect()
+    });
+    let table = Table::new(&[&["instance", "outcome"], &names[..], &["fault"]].concat(), rows);
+    let instances = outcomes.iter().enumerate().map(|(instance, (outcome, fault))| {
+        let values = names.iter().filter_map(|name| Some((name.to_string(), json!(run.own_value(instance, name)?))));
+        let (values, fault) = (serde_json::Map::from_iter(values), Some(fault).filter(|fault| !fault.is_empty()));
+        json!({ "instance": instance + 1, "outcome": outcome, "values": values, "fault": fault })
+    });
+
+    let (attempts, faults) = (history.attempts().count(), history.faults().count());
+    let json = to_json(&json!({
+        "workflow": plan.flow.name,
+        "outcome": if run.is_met() { "completed" } else { "failed" },
+        "backend": history.backend,
+        "completed": run.completed(),
+        "threshold": plan.instances.threshold,
+        "attempts": attempts,
+        "faults": faults,
+        "seconds": history.seconds,
+        "instances": instances.collect::<Vec<_>>(),
+    }))?;
+    let stages = [(Stage::Done, "done"), (Stage::Forced, "forced to succeed"), (Stage::Skipped, "skipped"), (Stage::Failed, "failed"), (Stage::Waiting, "not run")];
+    let stages = stages.map(|(stage, name)| (run.stages().filter(|&known| known == stage).count(), name));
+    let stages: Vec<String> = stages.iter().filter(|stage| stage.0 > 0).map(|(count, name)| format!("{count} {name}")).collect();
+    let mut lines = vec![
+        ("outcome", if run.is_met() { "completed" } else { "failed" }.to_owned()),
+        ("tasks", stages.join(", ")),
+        ("attempts", format!("{attempts}, with {}, in {} s", counted(faults, "fault"), significant(history.seconds, 3))),
+    ];
+    if count > 1 {
+        lines.insert(1, ("instances", format!("{} of {count} completed; {} must", run.completed(), plan.instances.threshold)));
+    } else {
+        lines.extend(plan.value_names().take(20).filter_map(|name| Some((name, run.own_value(0, name)?.to_string()))));
+    }
+    let summary = labelled(&lines);
+    let mut results = Results::new(plan.flow.name.as_deref().unwrap_or("workflow"), json, summary.clone());
+    results.preformatted(summary);
+    response::add_figure(run, &mut results);
+    results.heading("Instances").table("instances", table).heading("Attempts").table("attempts", history.table(false));
+    results.file("trace.json", run.trace(history));
+    Ok(results)
+}
+
+fn shortfall(run: &Run) -> Option<String> {
+    let instances = &run.plan.instances;
+    let accounts = (0..instances.points.len()).filter_map(|instance| run.setback(instance)).map(|setback| setback.account);
+    let count = format!("only {} of {} instances completed, and {} must", run.completed(), instances.points.len(), instances.threshold);
+    let lines: Vec<String> = (instances.points.len() > 1).then_some(count).into_iter().chain(accounts.take(SETBACKS_SHOWN)).collect();
+    let cure = "mend the cause, give `darwinflow steer` the folder and `retry` or `rules FILE`, and then resume it";
+    (!run.is_met()).then(|| format!("{}\n  help: {cure}", lines.join("\n")))
+}

@@ -1,0 +1,175 @@
+//! The `[simulation]` experiment: a user's command, or a whole workflow, as the fitness.
+
+mod evaluations;
+mod output;
+mod settings;
+mod space;
+
+pub use settings::SimulationSettings;
+
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use serde::{Deserialize, Serialize};
+
+use super::problem::breeding;
+use super::search::{Search, StateOf, StopSettings, SurvivalName, misfit};
+use super::{Error, Outcome, Progress, Session};
+use crate::engine::{self, Failure, Problem, Random, Reals, Score, Trial, hypervolume};
+use crate::exec::backend::BackendName;
+use crate::exec::expression::{Expression, Values};
+use crate::files::{Warnings, limits, printable};
+use crate::units::Count;
+use evaluations::{Evaluation, Evaluations};
+use settings::OnFailure;
+use space::Space;
+
+const USUAL_POPULATION: u64 = 20;
+const USUAL_GENERATIONS: u64 = 20;
+
+/// All are minimized. A failed point has NaN, which the engine ranks last.
+#[derive(Clone, Serialize, Deserialize)]
+struct Measured {
+    objectives: Vec<f64>,
+    violation: f64,
+}
+
+impl Score for Measured {
+    fn objectives(&self) -> &[f64] {
+        &self.objectives
+    }
+
+    fn violation(&self) -> f64 {
+        self.violation
+    }
+}
+
+struct Simulation<'a> {
+    encoding: Reals,
+    space: Space,
+    /// Each with the sign that makes it one to minimize.
+    objectives: Vec<(String, f64)>,
+    constraints: &'a [Expression],
+    on_failure: OnFailure,
+    evaluations: Mutex<Evaluations>,
+}
+
+pub(super) fn run(settings: &mut SimulationSettings, mut search: Search, session: &mut Session) -> Result<Outcome, Error> {
+    let mut warnings = Warnings::default();
+    let (mut plan, space) = settings.plan(&mut warnings)?;
+    warnings.0.iter().for_each(|warning| session.monitor.warn(warning));
+    plan.flow.backend = settings.backend.or(plan.flow.backend);
+    let threads = (plan.flow.backend != Some(BackendName::Slurm)).then(|| Count(rayon::current_num_threads() as u64));
+    plan.flow.workers = settings.workers.or(plan.flow.workers).or(threads);
+
+    let (objectives, size) = (settings.objectives(), settings.parameters.len());
+    let has_front = objectives.len() > 1;
+    match search.settings.survival {
+        Some(other) if has_front && other != SurvivalName::Nsga2 => return Err(misfit("survival", other, "nsga2; it has several objectives").into()),
+        Some(SurvivalName::Nsga2) if !has_front => return Err(misfit("survival", SurvivalName::Nsga2, "elitism or fittest; it has one objective").into()),
+        _ => {}
+    }
+    if has_front {
+        let mut unusable = StopSettings { target: search.stop.target.take(), stall: search.stop.stall.take(), ..StopSettings::default() };
+        unusable.complete(StopSettings::default(), "a front", session);
+    }
+    // Each evaluation is dear, so the usual sizes would be far too large.
+    let population = search.settings.population.get_or_insert(Count(USUAL_POPULATION)).size();
+    limits::check(population, limits::INSTANCES, "points in a generation", "lower the population")?;
+    if (StopSettings { target: None, ..search.stop.clone() }) == StopSettings::default() {
+        search.stop.generations = Some(Count(USUAL_GENERATIONS));
+    }
+    let breeding = breeding::of_reals(size, if has_front { SurvivalName::Nsga2 } else { SurvivalName::Fittest }, &mut search, session)?;
+
+    let workspace = session.workspace.as_ref().ok_or(Error::Internal("a simulation without a folder".into()))?;
+    let cache = settings.cache.as_ref().map(|cache| settings.directory.clone().unwrap_or_default().join(cache));
+    let problem = Simulation {
+        encoding: Reals::new(size, 0.0..=1.0),
+        evaluations: Mutex::new(Evaluations::open(plan, workspace, cache)?),
+        on_failure: *settings.on_failure.get_or_insert(OnFailure::Worst),
+        constraints: &settings.constraints.0,
+        space,
+        objectives,
+    };
+    // Until it hears of progress, a monitor may answer Ctrl-C by exiting, which would leave the commands running.
+    if session.monitor.progress(&Progress { generation: 0, best: f64::NAN, share: None }).is_break() {
+        return Err(Error::Interrupted);
+    }
+    let signed = |point: &Vec<f64>| point.iter().zip(&problem.objectives).map(|(part, objective)| part * objective.1).collect();
+    let reference: Option<Vec<f64>> = settings.reference.as_ref().map(signed);
+    let uncovered = reference.as_ref().map(|reference| {
+        move |state: &StateOf<Simulation>| -hypervolume(state.population().iter().map(|member| &member.score).filter(|score| !score.has_nan() && score.violation == 0.0), reference)
+    });
+    let target = search.stop.target.map(|target| target.0 * problem.objectives[0].1);
+    let evolved = search.run(search.arrange(&problem, breeding)?, target, uncovered.as_ref().map(|indicator| indicator as _), session);
+    let evolved = evolved.map_err(|error| match error {
+        Error::Engine(engine::Error::Fitness { source, .. }) => source.downcast().map_or_else(|other| Error::Internal(other.to_string()), |own| *own),
+        other => other,
+    })?;
+    output::outcome(&problem, &evolved, uncovered.map(|uncovered| -uncovered(&evolved.best)), session)
+}
+
+impl Simulation<'_> {
+    /// Only the engine's one batch ever holds it.
+    fn evaluations(&self) -> MutexGuard<'_, Evaluations> {
+        self.evaluations.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// The error is why it has no score.
+    fn measure(&self, evaluations: &Evaluations, evaluation: &Evaluation) -> Result<Measured, String> {
+        evaluation.failure.clone().map_or(Ok(()), Err)?;
+        let scope = |name: &str| evaluations.value(evaluation, name);
+        let objective = |(name, sign): &(String, f64)| match scope(name) {
+            Some(value) => value.number().map(|number| number * sign).ok_or(format!("`{name}` is {value}, which is no finite number")),
+            None => Err(format!("`{name}` has no value")),
+        };
+        let violation = self.constraints.iter().fold(0.0, |sum, constraint| sum + constraint.violation(&scope));
+        Ok(Measured { objectives: self.objectives.iter().map(objective).collect::<Result<_, _>>()?, violation })
+    }
+
+    fn score(&self, points: &[Values]) -> Result<Vec<Measured>, Error> {
+        let mut evaluations = self.evaluations();
+        evaluations.evaluate(points)?;
+        let has_success = evaluations.all.iter().any(|evaluation| self.measure(&evaluations, evaluation).is_ok());
+        let score = |point: &Values| {
+            let evaluation = evaluations.find(point).ok_or(Error::Internal("a point was not evaluated".into()))?;
+            self.measure(&evaluations, evaluation).or_else(|failure| {
+                let (point, folder) = (output::describe(point), evaluations.folder.join(&evaluation.folder));
+                let account = format!("at {}, {}\n  help: its files are in {}", printable(&point), printable(&failure), folder.display());
+                match self.on_failure {
+                    _ if !has_success => Err(Error::AllFailed(format!("every point of the first generation failed; {account}"))),
+                    OnFailure::Stop => Err(Error::Command(format!("an evaluation failed, and on_failure is \"stop\"; {account}"))),
+                    OnFailure::Worst => Ok(Measured { objectives: vec![f64::NAN; self.objectives.len()], violation: f64::NAN }),
+                }
+            })
+        };
+        points.iter().map(score).collect()
+    }
+}
+
+impl Problem for Simulation<'_> {
+    type Encoding = Reals;
+    type Score = Measured;
+    type Scratch = ();
+
+    fn encoding(&self) -> &Reals {
+        &self.encoding
+    }
+
+    fn evaluate(&self, genome: &Vec<f64>, _: &mut (), _: &mut Random) -> Result<Measured, Failure> {
+        Ok(self.score(&[self.space.point(genome)])?.swap_remove(0))
+    }
+
+    fn batch_size(&self) -> usize {
+        usize::MAX
+    }
+
+    fn evaluate_batch(&self, batch: &mut [Trial<'_, Self>], _: &mut ()) -> Result<(), Failure> {
+        let points: Vec<Values> = batch.iter().map(|trial| self.space.point(trial.genome())).collect();
+        batch.iter_mut().zip(self.score(&points)?).for_each(|(trial, score)| trial.set_score(score));
+        Ok(())
+    }
+
+    fn seeds(&self) -> Vec<Vec<f64>> {
+        Vec::from_iter(self.space.start.clone())
+    }
+}

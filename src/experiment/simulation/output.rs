@@ -1,0 +1,134 @@
+//! What a search over a simulation found, and what it paid.
+
+use serde::Serialize;
+
+use super::evaluations::{Evaluation, Evaluations};
+use super::Simulation;
+use crate::engine::Score;
+use crate::exec::expression::{Value, Values};
+use crate::experiment::convergence::{self, Axis};
+use crate::experiment::execution::{cell, slices};
+use crate::experiment::search::{Effort, Evolved, StateOf};
+use crate::experiment::{Error, Outcome, Scored, Session, labelled};
+use crate::report::{Chart, Line, Panel, Stroke, Table};
+use crate::units::{counted, significant};
+
+#[derive(Serialize)]
+struct SimulationResult<'a> {
+    /// By the first objective.
+    best: Design<'a>,
+    start: Option<Design<'a>>,
+    feasible: bool,
+    /// The different points, those with a fault in some attempt, and those left without a score.
+    points: usize,
+    faulty: usize,
+    failed: usize,
+    #[serde(flatten)]
+    effort: Effort,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    hypervolume: Option<f64>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    front: Vec<Design<'a>>,
+}
+
+#[derive(Serialize)]
+struct Design<'a> {
+    parameters: &'a Values,
+    values: &'a Values,
+}
+
+impl<'a> From<&'a Evaluation> for Design<'a> {
+    fn from(evaluation: &'a Evaluation) -> Self {
+        Self { parameters: &evaluation.point, values: &evaluation.values }
+    }
+}
+
+pub fn describe(values: &Values) -> String {
+    let shown = |value: &Value| if let Value::Number(number) = value { significant(*number, 6) } else { value.to_string() };
+    values.iter().map(|(name, value)| format!("{name} = {}", shown(value))).collect::<Vec<_>>().join(", ")
+}
+
+pub fn outcome(problem: &Simulation, evolved: &Evolved<StateOf<Simulation>>, hypervolume: Option<f64>, session: &Session) -> Result<Outcome, Error> {
+    let (evaluations, state) = (&*problem.evaluations(), &evolved.best);
+    let find = |genes: &Vec<f64>| evaluations.find(&problem.space.point(genes));
+    let lost = || Error::Command("the folder `evaluations` has lost its log\n  help: run again with --force".into());
+    let (best, score) = state.best().and_then(|best| Some((find(&best.genome)?, &best.score))).ok_or_else(lost)?;
+    let front = state.front().into_iter().filter(|member| problem.objectives.len() > 1 && !member.score.has_nan());
+    let front: Vec<&Evaluation> = front.filter_map(|member| find(&member.genome)).collect();
+    let start = problem.space.start.as_ref().and_then(find);
+    let has_failed = |evaluation: &&Evaluation| problem.measure(evaluations, evaluation).is_err();
+    let result = SimulationResult {
+        best: best.into(),
+        start: start.map(Into::into),
+        feasible: score.violation == 0.0,
+        points: evaluations.all.len(),
+        faulty: evaluations.all.iter().filter(|evaluation| evaluation.had_fault || has_failed(evaluation)).count(),
+        failed: evaluations.all.iter().filter(has_failed).count(),
+        effort: evolved.effort,
+        hypervolume,
+        front: front.iter().map(|&evaluation| evaluation.into()).collect(),
+    };
+
+    let account = |evaluation: &Evaluation| {
+        let named = problem.objectives.iter().filter_map(|(name, _)| Some((name.clone(), evaluations.value(evaluation, name)?)));
+        let result = if has_failed(&evaluation) { "failed".into() } else { describe(&named.collect()) };
+        format!("{result} at {}", describe(&evaluation.point))
+    };
+    let mut lines = vec![
+        ("search", evolved.effort.describe(session)),
+        ("points", format!("{} evaluated; {} had a fault, and {} failed", result.points, result.faulty, result.failed)),
+    ];
+    lines.extend(start.map(|start| ("start", account(start))));
+    lines.push(if front.is_empty() { ("best", account(best)) } else { ("front", counted(front.len(), "point")) });
+    lines.extend(hypervolume.map(|volume| ("hypervolume", significant(volume, 7))));
+    let measure = ("best", hypervolume.map_or(score.value(), |volume| -volume));
+    let mut outcome = Outcome::new(&result, labelled(&lines), Scored::new(&[measure], Some(&evolved.convergence)))?;
+    let scope = |name: &str| evaluations.value(best, name);
+    outcome.infeasible = problem.constraints.iter().find(|constraint| !constraint.holds(&scope)).map(|broken| {
+        format!("no point meets the constraints; the nearest breaks `{}`{}", broken.text, broken.facts(&scope))
+    });
+    if session.wants_files {
+        let (name, sign) = hypervolume.map_or((&*problem.objectives[0].0, problem.objectives[0].1), |_| ("hypervolume", -1.0));
+        let history = evolved.convergence.clone().scaled(sign);
+        outcome.files = vec![("evaluations.csv", table(problem, evaluations, evaluations.all.iter())), ("convergence.csv", history.to_csv())];
+        outcome.figures.push(("convergence", Box::new(convergence::chart(name, &[("", &history)], Axis::Evaluations))));
+        let column = |name| (name, evaluations.all.iter().filter_map(|evaluation| evaluations.value(evaluation, name)).collect());
+        let first: Vec<f64> = evaluations.all.iter().map(|evaluation| objective(problem, evaluations, evaluation, 0)).collect();
+        let figure = slices(&problem.objectives[0].0, &first, &problem.space.names().map(column).collect::<Vec<_>>());
+        outcome.figures.push(("slices", Box::new(figure)));
+        if !front.is_empty() {
+            outcome.files.insert(0, ("front.csv", table(problem, evaluations, front.iter().copied())));
+            outcome.figures.insert(0, ("front", Box::new(front_chart(problem, evaluations, &front))));
+        }
+    }
+    Ok(outcome)
+}
+
+/// With its own sign.
+fn objective(problem: &Simulation, evaluations: &Evaluations, evaluation: &Evaluation, index: usize) -> f64 {
+    problem.measure(evaluations, evaluation).map_or(f64::NAN, |measured| measured.objectives[index] * problem.objectives[index].1)
+}
+
+fn table<'a>(problem: &Simulation, evaluations: &Evaluations, rows: impl Iterator<Item = &'a Evaluation>) -> Vec<u8> {
+    let names: Vec<&str> = problem.space.names().chain(evaluations.value_names()).collect();
+    let row = |evaluation: &Evaluation| {
+        let (outcome, failure) = match problem.measure(evaluations, evaluation) {
+            Ok(measured) => (if measured.violation > 0.0 { "infeasible" } else { "ok" }, String::new()),
+            Err(failure) => ("failed", failure),
+        };
+        let values = names.iter().map(|name| cell(evaluations.value(evaluation, name).as_ref()));
+        values.chain([outcome, &failure, &evaluation.folder].map(Into::into)).collect()
+    };
+    Table::new(&[&names[..], &["outcome", "fault", "folder"]].concat(), rows.map(row)).to_csv()
+}
+
+/// The first objective against each of the next three.
+fn front_chart(problem: &Simulation, evaluations: &Evaluations, front: &[&Evaluation]) -> Chart {
+    let panel = |index: usize| {
+        let point = |evaluation: &&Evaluation| [0, index].map(|index| objective(problem, evaluations, evaluation, index)).into();
+        let line = Line { name: "front".into(), colour: Some(0), stroke: Stroke::Dots, points: front.iter().map(point).collect() };
+        Panel { y_label: problem.objectives[index].0.clone(), lines: vec![line] }
+    };
+    let panels = (1..problem.objectives.len().min(4)).map(panel).collect();
+    Chart { title: "The points that no other beats".into(), x_label: problem.objectives[0].0.clone(), panels }
+}
