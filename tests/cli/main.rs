@@ -1,7 +1,11 @@
 //! The binary, driven as a user drives it.
 
 mod bad_input;
+#[cfg(unix)]
+mod execution;
 mod experiments;
+#[cfg(unix)]
+mod faults;
 mod formats;
 mod generated;
 #[cfg(unix)]
@@ -13,6 +17,10 @@ mod regression;
 mod resuming;
 mod routes;
 mod scheduling;
+#[cfg(unix)]
+mod simulations;
+#[cfg(unix)]
+mod slurm;
 mod starting;
 mod storage;
 mod studies;

@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use crate::support::{Desk, installed, repository};
 
-const KINDS: [&str; 8] = ["problem", "schedule", "storage", "route", "cost-table", "regress", "study", "tune"];
+const KINDS: [&str; 9] = ["problem", "simulation", "schedule", "storage", "route", "cost-table", "regress", "study", "tune"];
 
 /// Prints the files that the schema refuses.
 const VALIDATE: &str = r#"
@@ -162,6 +162,8 @@ fn refused(texts: &[String]) -> Vec<&String> {
 fn the_schema_accepts_examples_templates_and_saved_files() {
     let configs = std::fs::read_dir(repository("configs")).unwrap();
     let mut texts: Vec<String> = configs.map(|file| std::fs::read_to_string(file.unwrap().path()).unwrap()).collect();
+    // A workflow for `exec` is no experiment.
+    texts.retain(|text| !text.contains("[[task]]"));
     let desk = Desk::new();
     for kind in KINDS {
         desk.run(&format!("{} --evaluations 200", start(&desk, kind)));
