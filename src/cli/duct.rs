@@ -44,11 +44,15 @@ enum Stage {
 
 fn read<T: DeserializeOwned>(name: &str, fits: impl FnOnce(&T) -> bool) -> Result<T, InputError> {
     let source = Source::read(Path::new(name))?;
-    Some(source.parse()?).filter(fits).ok_or_else(|| source.error("this does not fit the duct", "run the earlier stages again"))
+    Some(source.parse()?)
+        .filter(fits)
+        .ok_or_else(|| source.error("this does not fit the duct", "run the earlier stages again"))
 }
 
 fn read_mesh() -> Result<Mesh, InputError> {
-    read("mesh.json", |mesh: &Mesh| (3..10_000).contains(&mesh.columns.len()) && (2..=MOST_CELLS as usize).contains(&mesh.cells))
+    read("mesh.json", |mesh: &Mesh| {
+        (3..10_000).contains(&mesh.columns.len()) && (2..=MOST_CELLS as usize).contains(&mesh.cells)
+    })
 }
 
 fn write(name: &str, content: &impl Serialize) -> Result<(), Error> {
@@ -63,7 +67,9 @@ impl Duct {
                 Err(x) => note(&format!("the walls cross at x = {x}")),
             },
             Stage::Mesh { cells, slope_limit } => {
-                let walls = read("walls.json", |walls: &Vec<Column>| walls.len() > 1 && walls.iter().all(|station| station.x.abs() < 100.0))?;
+                let walls = read("walls.json", |walls: &Vec<Column>| {
+                    walls.len() > 1 && walls.iter().all(|station| station.x.abs() < 100.0)
+                })?;
                 write("mesh.json", &duct::mesh(&walls, cells.size(), slope_limit.0))?;
             }
             Stage::Partition { parts } => write("strips.json", &duct::partition(&read_mesh()?, parts.size()))?,

@@ -76,7 +76,8 @@ impl Exec {
 
 /// The value arrives as it was typed.
 fn assign(flow: &mut Flow, assignment: &str) -> Result<(), InputError> {
-    let (name, text) = assignment.split_once('=').ok_or_else(|| InputError::new("there is no `=`", "write NAME=VALUE"))?;
+    let (name, text) =
+        assignment.split_once('=').ok_or_else(|| InputError::new("there is no `=`", "write NAME=VALUE"))?;
     let (name, value) = (name.trim().trim_start_matches("parameters."), Value::verbatim(text));
     let is_in_grid = flow.instances.as_mut().is_some_and(|instances| instances.grid.remove(name).is_some());
     if !is_in_grid && !flow.parameters.contains_key(name) {
@@ -92,7 +93,13 @@ fn assign(flow: &mut Flow, assignment: &str) -> Result<(), InputError> {
 }
 
 impl Printing {
-    pub(super) fn execute(&self, flow: Flow, source: &Source, folder: &ResultsFolder, checkpoint: Checkpoint) -> Result<(), Error> {
+    pub(super) fn execute(
+        &self,
+        flow: Flow,
+        source: &Source,
+        folder: &ResultsFolder,
+        checkpoint: Checkpoint,
+    ) -> Result<(), Error> {
         let mut terminal = Terminal::new(self.quiet);
         let executed = experiment::execute(flow, source, folder, checkpoint, &mut terminal);
         terminal.clear();

@@ -97,7 +97,10 @@ impl Shared {
     pub fn expect_no_search(&self, work: &str) -> Result<(), InputError> {
         let has_flags = self.seed.is_some() || self.population.is_some() || self.running.threads.is_some();
         match has_flags || self.running.replaces_budget() || !self.running.set.is_empty() {
-            true => Err(InputError::new(format!("{work} takes no seed, budget, threads or --set"), "drop them; --workers says how much runs at once")),
+            true => Err(InputError::new(
+                format!("{work} takes no seed, budget, threads or --set"),
+                "drop them; --workers says how much runs at once",
+            )),
             false => Ok(()),
         }
     }

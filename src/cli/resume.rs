@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use clap::Args;
 
 use super::exec::Placement;
-use super::steer::saved_flow;
 use super::flags::{Running, Shared};
+use super::steer::saved_flow;
 use super::terminal;
 use crate::experiment::{Checkpoint, Error, Experiment, Kind, RESULT, ResultsFolder};
 use crate::files::{InputError, Source};

@@ -116,7 +116,8 @@ impl Reproduce {
 impl Shared {
     fn try_scenarios(self) -> Result<(), Error> {
         self.expect_no_search("`reproduce resilience`")?;
-        let folder = ResultsFolder::claim(self.out.map_or_else(|| experiment::folder_named("resilience"), Ok)?, self.force)?;
+        let folder =
+            ResultsFolder::claim(self.out.map_or_else(|| experiment::folder_named("resilience"), Ok)?, self.force)?;
         let (results, failed) = resilience(&folder, &self.cluster, &mut Terminal::new(self.running.printing.quiet))?;
         self.running.printing.deliver(&results, &folder)?;
         failed.first().map_or(Ok(()), |name| {

@@ -49,17 +49,28 @@ impl Status {
     pub fn execute(self) -> Result<(), Error> {
         let (checkpoint, is_running) = ResultsFolder::look_into(&self.folder)?;
         let has_result = self.folder.join(RESULT).exists() && (checkpoint.is_finished || checkpoint.kind != Kind::Run);
-        let state = if is_running { "running" } else if has_result { "ended" } else { "stopped" };
+        let state = if is_running {
+            "running"
+        } else if has_result {
+            "ended"
+        } else {
+            "stopped"
+        };
         let mut json = serde_json::json!({ "kind": checkpoint.kind, "state": state });
-        let mut lines = vec![("state", if state == "stopped" { "stopped; `darwinflow resume` goes on" } else { state }.to_owned())];
+        let mut lines =
+            vec![("state", if state == "stopped" { "stopped; `darwinflow resume` goes on" } else { state }.to_owned())];
         let mut table = String::new();
         if checkpoint.kind == Kind::Execution {
             let history = History::read(&self.folder)?;
             let (done, total) = (history.tasks_done(), history.instances * history.tasks);
             let faults = counted(history.faults().count(), "fault");
             lines.push(("tasks", format!("{done} of {total} done")));
-            lines.push(("attempts", format!("{}, with {faults}, in {} s", history.attempts().count(), significant(history.seconds, 3))));
-            (json["tasks"], json["done"], json["attempts"]) = (total.into(), done.into(), history.table(false).to_objects().into());
+            lines.push((
+                "attempts",
+                format!("{}, with {faults}, in {} s", history.attempts().count(), significant(history.seconds, 3)),
+            ));
+            (json["tasks"], json["done"], json["attempts"]) =
+                (total.into(), done.into(), history.table(false).to_objects().into());
             table = history.table(true).to_terminal(3) + "\n";
         } else if checkpoint.kind != Kind::Run {
             let mut runs = 0;
@@ -82,7 +93,9 @@ impl Steer {
     pub fn execute(self) -> Result<(), Error> {
         let (checkpoint, is_running) = ResultsFolder::look_into(&self.folder)?;
         if checkpoint.kind != Kind::Execution {
-            return Err(InputError::new("this is not an execution", "name a folder that `darwinflow exec` writes").in_file(self.folder.display()).into());
+            return Err(InputError::new("this is not an execution", "name a folder that `darwinflow exec` writes")
+                .in_file(self.folder.display())
+                .into());
         }
         let order = match self.order {
             Request::Suspend { task } => Order::Suspend(task),
@@ -92,6 +105,10 @@ impl Steer {
         };
         let (flow, source) = saved_flow(&self.folder, &checkpoint)?;
         order.give(Plan::new(flow, &source, &mut Warnings::default())?, &self.folder)?;
-        Ok(print(if is_running { "The execution has the order.\n" } else { "The order waits for `darwinflow resume`.\n" })?)
+        Ok(print(if is_running {
+            "The execution has the order.\n"
+        } else {
+            "The order waits for `darwinflow resume`.\n"
+        })?)
     }
 }

@@ -62,13 +62,19 @@ impl Shared {
         checkpoint.settings = document.to_text(directory.as_deref());
         checkpoint.witness(survey.inputs, &folder)?;
         let Cluster { backend, workers, resources } = checkpoint.cluster;
-        let cluster = Cluster { backend: self.cluster.backend.or(backend), workers: self.cluster.workers.or(workers), resources: self.cluster.resources.or(&resources) };
+        let cluster = Cluster {
+            backend: self.cluster.backend.or(backend),
+            workers: self.cluster.workers.or(workers),
+            resources: self.cluster.resources.or(&resources),
+        };
         checkpoint.cluster = cluster.clone();
 
         let (mut terminal, running) = (Terminal::new(self.running.printing.quiet), self.running);
         let is_local = cluster.backend != Some(BackendName::Slurm);
         let workers = cluster.workers.filter(|_| is_local).map(|count| Count(count.0.min(limits::THREADS)));
-        start_threads(document.base.get(&Key::new("threads")).and_then(|count| count.clone().try_into().ok()).or(workers))?;
+        start_threads(
+            document.base.get(&Key::new("threads")).and_then(|count| count.clone().try_into().ok()).or(workers),
+        )?;
         let (mut threads, cores) =
             (rayon::current_num_threads(), std::thread::available_parallelism().map_or(1, usize::from));
         if is_local && survey.is_timed && threads > cores {

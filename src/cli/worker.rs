@@ -30,12 +30,18 @@ pub struct Pack {
 impl Attempt {
     pub fn execute(self) -> Result<(), Error> {
         let slurm = |name: &str| std::env::var(name).ok().filter(|_| self.array);
-        let index = if self.array { slurm("SLURM_ARRAY_TASK_ID").and_then(|index| index.parse().ok()) } else { Some(0) };
-        let (index, number) = index.and_then(|index: usize| Some((index, self.numbers.get(index)?))).ok_or(Error::Internal("no such attempt".into()))?;
+        let index =
+            if self.array { slurm("SLURM_ARRAY_TASK_ID").and_then(|index| index.parse().ok()) } else { Some(0) };
+        let (index, number) = index
+            .and_then(|index: usize| Some((index, self.numbers.get(index)?)))
+            .ok_or(Error::Internal("no such attempt".into()))?;
         let holder = slurm("SLURM_ARRAY_JOB_ID").map_or(std::process::id().to_string(), |job| format!("{job}_{index}"));
         let (path, must_end) = (self.folder.join(number.to_string()), Arc::new(AtomicBool::new(false)));
-        let heard = [SIGINT, SIGTERM].into_iter().try_for_each(|signal| signal_hook::flag::register(signal, must_end.clone()).map(drop));
-        let performed = heard.and_then(|()| attempt::Attempt(path.clone()).perform(&holder, slurm("SLURMD_NODENAME"), &must_end));
+        let heard = [SIGINT, SIGTERM]
+            .into_iter()
+            .try_for_each(|signal| signal_hook::flag::register(signal, must_end.clone()).map(drop));
+        let performed =
+            heard.and_then(|()| attempt::Attempt(path.clone()).perform(&holder, slurm("SLURMD_NODENAME"), &must_end));
         Ok(performed.map_err(|cause| OutputError { path, cause })?)
     }
 }

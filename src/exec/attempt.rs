@@ -111,7 +111,9 @@ impl Attempt {
 
     pub fn prepare(&self, job: &Job) -> Result<(), OutputError> {
         let write = || std::fs::write(self.0.join("job.json"), serde_json::to_vec(job)?);
-        std::fs::create_dir_all(self.work()).and_then(|()| write()).map_err(|cause| OutputError { path: self.0.clone(), cause })
+        std::fs::create_dir_all(self.work())
+            .and_then(|()| write())
+            .map_err(|cause| OutputError { path: self.0.clone(), cause })
     }
 
     pub fn report(&self) -> Option<Report> {
@@ -152,7 +154,11 @@ impl Attempt {
         let mut report = Report { node, ..Report::default() };
         adopt_strays();
         report.fault = self.run(&job, &mut report, must_end).err();
-        if report.fault.as_ref().is_some_and(|fault| fault.kind == FaultKind::Exit && fault.status.is_none_or(|status| status > 128)) {
+        if report
+            .fault
+            .as_ref()
+            .is_some_and(|fault| fault.kind == FaultKind::Exit && fault.status.is_none_or(|status| status > 128))
+        {
             std::thread::sleep(SIGNAL_DELAY);
         }
         if report.fault.is_some() && must_end.load(Relaxed) {
@@ -166,14 +172,16 @@ impl Attempt {
     fn run(&self, job: &Job, report: &mut Report, must_end: &AtomicBool) -> Result<(), Fault> {
         for (source, name) in &job.inputs {
             let bytes = fetch(source, &self.work().join(name), job.copies_inputs);
-            let bytes = bytes.map_err(|cause| Fault::new(FaultKind::Input, format!("cannot check out {name}: {cause}")))?;
+            let bytes =
+                bytes.map_err(|cause| Fault::new(FaultKind::Input, format!("cannot check out {name}: {cause}")))?;
             report.inputs.push((name.clone(), bytes));
         }
         for folder in job.outputs.iter().filter_map(|name| Path::new(name).parent()) {
             // If this fails, the command says so in its own words.
             let _ = std::fs::create_dir_all(self.work().join(folder));
         }
-        let (program, arguments) = job.command.split_first().ok_or(Fault::new(FaultKind::Start, "there is no command"))?;
+        let (program, arguments) =
+            job.command.split_first().ok_or(Fault::new(FaultKind::Start, "there is no command"))?;
         let process = Process {
             program: program.into(),
             arguments: arguments.iter().map(Into::into).collect(),
@@ -187,30 +195,46 @@ impl Attempt {
             let is_due = looked.elapsed() > LOOK_FOR_CANCELLATION;
             looked = if is_due { Instant::now() } else { looked };
             // The job is gone where another run has replaced this one.
-            let is_unwanted = || self.0.join("cancel").exists() || self.0.join("job.json").try_exists().is_ok_and(|exists| !exists);
+            let is_unwanted =
+                || self.0.join("cancel").exists() || self.0.join("job.json").try_exists().is_ok_and(|exists| !exists);
             let is_cancelled = must_end.load(Relaxed) || is_due && is_unwanted();
             if is_cancelled { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
         });
         end_strays();
-        let finished = finished.map_err(|cause| Fault::new(FaultKind::Start, format!("cannot start {program}: {cause}")))?;
+        let finished =
+            finished.map_err(|cause| Fault::new(FaultKind::Start, format!("cannot start {program}: {cause}")))?;
         report.seconds = started.elapsed().as_secs_f64();
         report.values = printed(&String::from_utf8_lossy(&finished.output), &job.values);
         let mut hasher = Sha256::new();
-        let sizes = job.outputs.iter().filter_map(|name| Some((name.clone(), hash_path(&self.work().join(name), &mut hasher).ok()?)));
+        let sizes = job
+            .outputs
+            .iter()
+            .filter_map(|name| Some((name.clone(), hash_path(&self.work().join(name), &mut hasher).ok()?)));
         report.outputs.extend(sizes);
         hasher.update(serde_json::to_vec(&report.values).unwrap_or_default());
         report.digest = hexadecimal(&hasher.finalize()[..8]);
 
         let errors = String::from_utf8_lossy(&finished.errors);
         let said = errors.trim().lines().rev().take(3).fold(String::new(), |later, line| format!(": {line}{later}"));
-        let files = job.outputs.iter().filter(|name| report.outputs.iter().all(|output| output.0 != **name)).map(|name| format!("write {name}"));
-        let values = job.values.iter().filter(|name| !report.values.contains_key(*name)).map(|name| format!("print {name}"));
+        let files = job
+            .outputs
+            .iter()
+            .filter(|name| report.outputs.iter().all(|output| output.0 != **name))
+            .map(|name| format!("write {name}"));
+        let values =
+            job.values.iter().filter(|name| !report.values.contains_key(*name)).map(|name| format!("print {name}"));
         match finished.status {
-            Ok(status) if status.success() => {
-                files.chain(values).next().map_or(Ok(()), |what| Err(Fault::new(FaultKind::Output, format!("it did not {what}{said}"))))
+            Ok(status) if status.success() => files
+                .chain(values)
+                .next()
+                .map_or(Ok(()), |what| Err(Fault::new(FaultKind::Output, format!("it did not {what}{said}")))),
+            Ok(status) => {
+                Err(Fault { status: status.code(), ..Fault::new(FaultKind::Exit, format!("{status}{said}")) })
             }
-            Ok(status) => Err(Fault { status: status.code(), ..Fault::new(FaultKind::Exit, format!("{status}{said}")) }),
-            Err(Failure::TimedOut) => Err(Fault::new(FaultKind::Timeout, format!("still running after {} s{said}", job.timeout.unwrap_or(0.0)))),
+            Err(Failure::TimedOut) => Err(Fault::new(
+                FaultKind::Timeout,
+                format!("still running after {} s{said}", job.timeout.unwrap_or(0.0)),
+            )),
             Err(Failure::Cancelled) => Err(Fault::new(FaultKind::Cancelled, "it was cancelled")),
             Err(failure) => Err(Fault::new(FaultKind::Lost, format!("cannot watch it: {failure:?}"))),
         }
@@ -223,7 +247,9 @@ fn fetch(source: &Path, target: &Path, copies: bool) -> io::Result<u64> {
     if source.is_dir() {
         std::fs::create_dir_all(target)?;
         let entries = std::fs::read_dir(source)?;
-        return entries.map(|entry| entry.and_then(|entry| fetch(&entry.path(), &target.join(entry.file_name()), copies))).sum();
+        return entries
+            .map(|entry| entry.and_then(|entry| fetch(&entry.path(), &target.join(entry.file_name()), copies)))
+            .sum();
     }
     #[cfg(unix)]
     if !copies {

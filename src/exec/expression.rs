@@ -47,7 +47,12 @@ impl Value {
     /// What a program printed. JSON cannot hold a number that is not finite, so that stays text.
     pub fn read(text: &str) -> Self {
         let number = text.parse().ok().filter(|number: &f64| number.is_finite()).map(Self::Number);
-        text.parse().ok().map(Self::Whole).or(number).or(text.parse().ok().map(Self::Truth)).unwrap_or(Self::Text(text.into()))
+        text.parse()
+            .ok()
+            .map(Self::Whole)
+            .or(number)
+            .or(text.parse().ok().map(Self::Truth))
+            .unwrap_or(Self::Text(text.into()))
     }
 
     /// One that prints as `text` again.
@@ -70,7 +75,9 @@ impl fmt::Display for Value {
         match self {
             Self::Truth(truth) => truth.fmt(formatter),
             Self::Whole(whole) => whole.fmt(formatter),
-            Self::Number(number) if *number != 0.0 && !(1e-5..1e15).contains(&number.abs()) => write!(formatter, "{number:e}"),
+            Self::Number(number) if *number != 0.0 && !(1e-5..1e15).contains(&number.abs()) => {
+                write!(formatter, "{number:e}")
+            }
             Self::Number(number) => number.fmt(formatter),
             Self::Text(text) => text.fmt(formatter),
         }
@@ -120,7 +127,9 @@ impl Expression {
             Node::Name(_) | Node::Not(_) => true,
             Node::Call(..) => false,
         };
-        is_condition.then_some(()).ok_or_else(|| InputError::new(format!("`{}` is no condition", self.text), "compare it with something"))
+        is_condition
+            .then_some(())
+            .ok_or_else(|| InputError::new(format!("`{}` is no condition", self.text), "compare it with something"))
     }
 
     pub fn names(&self) -> Vec<&str> {
@@ -154,7 +163,9 @@ impl<'de> Deserialize<'de> for Expression {
 }
 
 fn unexpected(token: &str) -> String {
-    format!("the expression cannot go on with `{token}`; write one such as \"size * 2\" or \"status == 3 and attempt < 2\"")
+    format!(
+        "the expression cannot go on with `{token}`; write one such as \"size * 2\" or \"status == 3 and attempt < 2\""
+    )
 }
 
 fn tokens(text: &str) -> Result<Vec<&str>, String> {
@@ -167,7 +178,9 @@ fn tokens(text: &str) -> Result<Vec<&str>, String> {
         let length = match first {
             '\'' | '"' => rest[1..].find(first).ok_or("a quote is not closed; close it")? + 2,
             '<' | '>' | '=' | '!' if rest[1..].starts_with('=') => 2,
-            _ => rest.char_indices().find(|part| !is_part(part)).map_or(rest.len(), |part| part.0).max(first.len_utf8()),
+            _ => {
+                rest.char_indices().find(|part| !is_part(part)).map_or(rest.len(), |part| part.0).max(first.len_utf8())
+            }
         };
         tokens.push(&rest[..length]);
         rest = rest[length..].trim_start();
@@ -201,19 +214,32 @@ fn atom(rest: &mut &[&str]) -> Result<Node, String> {
         "-" => Ok(Node::Binary("-", [Node::Constant(Value::Whole(0)), atom(rest)?].into())),
         "(" => {
             let inner = binary(0, rest)?;
-            rest.split_off_first().filter(|token| **token == ")").map(|_| inner).ok_or("a bracket is not closed; close it".into())
+            rest.split_off_first()
+                .filter(|token| **token == ")")
+                .map(|_| inner)
+                .ok_or("a bracket is not closed; close it".into())
         }
         name if is_name(name) && rest.first() == Some(&"(") => {
             let known = FUNCTIONS.iter().find(|known| known.0 == name);
             let &(name, count) = known.ok_or(format!("`{name}` is no function; use abs, round, min or max"))?;
             let misfit = || format!("`{name}` takes {count} in its brackets; separate arguments with a comma");
-            let mut argument = |before: &&str| rest.split_off_first().filter(|token| *token == before).ok_or_else(misfit).and_then(|_| binary(0, rest));
+            let mut argument = |before: &&str| {
+                rest.split_off_first().filter(|token| *token == before).ok_or_else(misfit).and_then(|_| binary(0, rest))
+            };
             let arguments = ["(", ","][..count].iter().map(&mut argument).collect::<Result<_, _>>()?;
-            rest.split_off_first().filter(|token| **token == ")").map(|_| Node::Call(name, arguments)).ok_or_else(misfit)
+            rest.split_off_first()
+                .filter(|token| **token == ")")
+                .map(|_| Node::Call(name, arguments))
+                .ok_or_else(misfit)
         }
         name if is_name(name) => Ok(Node::Name(name.to_owned())),
-        quoted if quoted.starts_with(['\'', '"']) => Ok(Node::Constant(Value::Text(quoted[1..quoted.len() - 1].into()))),
-        other => Some(Value::read(other)).filter(|value| !matches!(value, Value::Text(_))).map(Node::Constant).ok_or_else(|| unexpected(other)),
+        quoted if quoted.starts_with(['\'', '"']) => {
+            Ok(Node::Constant(Value::Text(quoted[1..quoted.len() - 1].into())))
+        }
+        other => Some(Value::read(other))
+            .filter(|value| !matches!(value, Value::Text(_)))
+            .map(Node::Constant)
+            .ok_or_else(|| unexpected(other)),
     }
 }
 
@@ -236,7 +262,8 @@ impl Node {
             Self::Constant(value) => return Some(value.clone()),
             Self::Name(name) => return values(name),
             Self::Call(name, arguments) => {
-                let numbers = arguments.iter().map(|argument| argument.value(values)?.number()).collect::<Option<Vec<_>>>()?;
+                let numbers =
+                    arguments.iter().map(|argument| argument.value(values)?.number()).collect::<Option<Vec<_>>>()?;
                 return Some(Value::Number(match (*name, &numbers[..]) {
                     ("abs", [x]) => x.abs(),
                     ("round", [x]) => x.round(),
@@ -262,7 +289,10 @@ impl Node {
             }
             _ => {
                 let (a, b) = numbers()?;
-                let number = [("+", a + b), ("-", a - b), ("*", a * b), ("/", a / b)].iter().find(|known| known.0 == operator)?.1;
+                let number = [("+", a + b), ("-", a - b), ("*", a * b), ("/", a / b)]
+                    .iter()
+                    .find(|known| known.0 == operator)?
+                    .1;
                 return number.is_finite().then_some(Value::Number(number + 0.0));
             }
         }))
@@ -276,7 +306,9 @@ mod tests {
     #[test]
     fn expressions_have_the_usual_precedence() {
         let values = Values::from([("x".into(), Value::Whole(4)), ("note".into(), Value::read("nan"))]);
-        let value = |text| Expression::parse(text).unwrap().value(&|name| values.get(name).cloned()).map(|value| value.to_string());
+        let value = |text| {
+            Expression::parse(text).unwrap().value(&|name| values.get(name).cloned()).map(|value| value.to_string())
+        };
         for (text, expected) in [
             ("1 + x * -2 - 6 / 3 / 2", "-8"),
             ("(1 + x) * 2e-1", "1"),
@@ -292,7 +324,21 @@ mod tests {
 
     #[test]
     fn slips_are_refused() {
-        for text in ["", "x = 1", "1 < x < 2", "(x", "x y", "'open", "x +", "é", "x && y", "min(x)", "log(x)", "1.2.3", &"(".repeat(9999)] {
+        for text in [
+            "",
+            "x = 1",
+            "1 < x < 2",
+            "(x",
+            "x y",
+            "'open",
+            "x +",
+            "é",
+            "x && y",
+            "min(x)",
+            "log(x)",
+            "1.2.3",
+            &"(".repeat(9999),
+        ] {
             assert!(Expression::parse(text).unwrap_err().contains("; "), "{text}");
         }
     }

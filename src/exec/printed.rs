@@ -15,7 +15,8 @@ pub fn printed(output: &str, names: &[String]) -> Values {
         values.extend(named.map(|(name, value)| (name.trim().to_owned(), Value::read(value.trim()))));
     }
     values.retain(|name, _| names.contains(name));
-    let last = output.trim().lines().last().map(|line| Value::read(line.trim())).filter(|value| value.number().is_some());
+    let last =
+        output.trim().lines().last().map(|line| Value::read(line.trim())).filter(|value| value.number().is_some());
     if let ([only], Some(last)) = (names, last) {
         values.entry(only.clone()).or_insert(last);
     }
@@ -29,7 +30,13 @@ mod tests {
     #[test]
     fn values_are_read_as_programs_print_them() {
         let loss = |output| printed(output, &["loss".to_owned()]).get("loss").map(ToString::to_string);
-        for output in ["step 1\nloss = 9\nloss=0.5\r\n", "loss: 5e-1", "{\"loss\": 0.5}\ndone", "{\n \"loss\": 0.5,\n \"b\": []\n}", "3\n0.5\n"] {
+        for output in [
+            "step 1\nloss = 9\nloss=0.5\r\n",
+            "loss: 5e-1",
+            "{\"loss\": 0.5}\ndone",
+            "{\n \"loss\": 0.5,\n \"b\": []\n}",
+            "3\n0.5\n",
+        ] {
             assert_eq!(loss(output).as_deref(), Some("0.5"), "{output}");
         }
         assert_eq!([loss("loss = nan"), loss("total loss = 3"), loss("")], [Some("nan".into()), None, None]);

@@ -69,7 +69,11 @@ impl Process {
     }
 
     /// As [`run`](Self::run), with no input, and with standard output and error going to files. Their ends come back.
-    pub fn run_logged(self, logs: [PathBuf; 2], mut keep_going: impl FnMut() -> ControlFlow<()>) -> io::Result<Finished> {
+    pub fn run_logged(
+        self,
+        logs: [PathBuf; 2],
+        mut keep_going: impl FnMut() -> ControlFlow<()>,
+    ) -> io::Result<Finished> {
         let (output, errors) = (File::create(&logs[0])?, File::create(&logs[1])?);
         let mut group = Group(self.command()?.stdin(Stdio::null()).stdout(output).stderr(errors).spawn()?);
         let started = Instant::now();

@@ -54,9 +54,7 @@ impl ResultsFolder {
                 true => {
                     folder.refusal("this run has no checkpoint", "`darwinflow run` on its experiment.toml repeats it")
                 }
-                false => {
-                    folder.refusal("there is no checkpoint here", NAME_A_FOLDER)
-                }
+                false => folder.refusal("there is no checkpoint here", NAME_A_FOLDER),
             });
         }
         folder.lock()?;
@@ -69,7 +67,8 @@ impl ResultsFolder {
         if !path.join(CHECKPOINT).is_file() {
             return Err(InputError::new("there is no checkpoint here", NAME_A_FOLDER).in_file(path.display()));
         }
-        let is_locked = File::open(path.join(LOCK)).is_ok_and(|file| matches!(file.try_lock_shared(), Err(TryLockError::WouldBlock)));
+        let is_locked = File::open(path.join(LOCK))
+            .is_ok_and(|file| matches!(file.try_lock_shared(), Err(TryLockError::WouldBlock)));
         Ok((Checkpoint::read(&path.join(CHECKPOINT))?, is_locked))
     }
 

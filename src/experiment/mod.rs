@@ -40,7 +40,8 @@ pub use storage::StorageSettings;
 pub fn run(experiment: &mut Experiment, session: &mut Session) -> Result<Outcome, Error> {
     let has_one_problem = experiment.problem_tables().len() == 1;
     let seed = experiment.seed.get_or_insert(crate::units::Count(1)).0;
-    let Experiment { search, stop, schedule, storage, cost_table, route, problem, regress, simulation, .. } = experiment;
+    let Experiment { search, stop, schedule, storage, cost_table, route, problem, regress, simulation, .. } =
+        experiment;
     let search = search::Search::new(seed, search, stop);
     if !has_one_problem {
         Err(settings::not_one_problem().into())

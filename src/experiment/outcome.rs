@@ -3,9 +3,9 @@
 use serde::Serialize;
 
 use super::convergence::{Convergence, Improvement};
-use crate::{engine, exec};
 use crate::files::{FormatVersion, InputError, OutputError};
 use crate::report::{DrawError, Figure};
+use crate::{engine, exec};
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {

@@ -51,7 +51,15 @@ impl<'a> Session<'a> {
     /// One that starts now, and saves nothing.
     pub fn new(monitor: &'a mut dyn Monitor) -> Self {
         let (started, checkpoints) = (Instant::now(), Checkpoints::default());
-        Self { monitor, wants_files: false, embedded: Vec::new(), started, checkpoints, workspace: None, evaluations: 0 }
+        Self {
+            monitor,
+            wants_files: false,
+            embedded: Vec::new(),
+            started,
+            checkpoints,
+            workspace: None,
+            evaluations: 0,
+        }
     }
 
     /// Opens an input and hands it to a reader, whose warnings are passed on at once.

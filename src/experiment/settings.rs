@@ -132,10 +132,12 @@ pub fn folder_named(name: &str) -> Result<PathBuf, InputError> {
 pub fn redirected(error: InputError) -> InputError {
     let cure = match error.unknown_key() {
         Some("task" | "tasks" | "edge" | "edges") => {
-            "this is a workflow: give it to `darwinflow schedule`, or if it has commands to `darwinflow exec`".to_owned()
+            "this is a workflow: give it to `darwinflow schedule`, or if it has commands to `darwinflow exec`"
+                .to_owned()
         }
         Some("parameters" | "instances" | "rule" | "backend") => {
-            "give a workflow of commands to `darwinflow exec`; in an experiment this belongs to [simulation] or [study]".to_owned()
+            "give a workflow of commands to `darwinflow exec`; in an experiment this belongs to [simulation] or [study]"
+                .to_owned()
         }
         Some("place" | "transition") => "this is a data flow: give it to `darwinflow storage`".to_owned(),
         Some(command @ ("study" | "tune")) => format!("give this file to `darwinflow {command}`"),

@@ -19,7 +19,8 @@ impl Lines {
     /// Hands each whole line to `each`, with its offset, and says whether the last was torn. A missing file has none.
     pub fn read<T: DeserializeOwned>(path: &Path, mut each: impl FnMut(u64, T)) -> Result<bool, OutputError> {
         let mut read = || {
-            let (mut reader, mut text, mut offset, mut is_torn) = (BufReader::new(File::open(path)?), Vec::new(), 0, false);
+            let (mut reader, mut text, mut offset, mut is_torn) =
+                (BufReader::new(File::open(path)?), Vec::new(), 0, false);
             while reader.read_until(b'\n', &mut text)? > 0 {
                 if let Ok(line) = serde_json::from_slice(&text) {
                     each(offset, line);

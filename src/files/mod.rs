@@ -3,8 +3,8 @@
 mod document;
 mod error;
 mod hash;
-mod lines;
 pub mod limits;
+mod lines;
 mod name;
 mod output;
 mod source;

@@ -12,7 +12,8 @@ const SIZE: (u32, u32) = (900, 640);
 const SCALE_WIDTH: u32 = 130;
 const MISSING: RGBColor = RGBColor(215, 215, 215);
 /// Points of viridis, which is even in lightness.
-const RAMP: [[f64; 3]; 5] = [[68.0, 1.0, 84.0], [59.0, 82.0, 139.0], [33.0, 145.0, 140.0], [94.0, 201.0, 98.0], [253.0, 231.0, 37.0]];
+const RAMP: [[f64; 3]; 5] =
+    [[68.0, 1.0, 84.0], [59.0, 82.0, 139.0], [33.0, 145.0, 140.0], [94.0, 201.0, 98.0], [253.0, 231.0, 37.0]];
 /// Up to this many levels on each axis, the cells have room for their values.
 const MOST_WRITTEN: usize = 12;
 
@@ -27,7 +28,8 @@ pub struct Surface {
 fn shade(share: f64) -> RGBColor {
     let along = share.clamp(0.0, 1.0) * (RAMP.len() - 1) as f64;
     let step = (along as usize).min(RAMP.len() - 2);
-    let [red, green, blue] = [0, 1, 2].map(|part| (RAMP[step][part] + (along - step as f64) * (RAMP[step + 1][part] - RAMP[step][part])) as u8);
+    let [red, green, blue] = [0, 1, 2]
+        .map(|part| (RAMP[step][part] + (along - step as f64) * (RAMP[step + 1][part] - RAMP[step][part])) as u8);
     RGBColor(red, green, blue)
 }
 
@@ -37,15 +39,20 @@ impl Figure for Surface {
     }
 
     fn draw(&self, area: &Area) -> Drawn {
-        let legend = self.cells.iter().any(|cell| cell.1.is_nan()).then(|| (Swatch::Box(MISSING), "no result".to_owned()));
+        let legend =
+            self.cells.iter().any(|cell| cell.1.is_nan()).then(|| (Swatch::Box(MISSING), "no result".to_owned()));
         let title = format!("{} over {} and {}", self.response, self.axes[0].0, self.axes[1].0);
         let (grid, scale) = Heading::new(&title, legend, SIZE.0).draw(area)?.split_horizontally(SIZE.0 - SCALE_WIDTH);
         let (low, high) = extremes(self.cells.iter().map(|cell| cell.1).filter(|value| value.is_finite()));
         let is_log = low > 0.0 && high > 30.0 * low;
-        let (along, back): (fn(f64) -> f64, fn(f64) -> f64) = if is_log { (libm::log, libm::exp) } else { (|x| x, |x| x) };
-        let share = |value: f64| if high > low { (along(value) - along(low)) / (along(high) - along(low)) } else { 0.5 };
+        let [along, back]: [fn(f64) -> f64; 2] = if is_log { [libm::log, libm::exp] } else { [|x| x, |x| x] };
+        let share =
+            |value: f64| if high > low { (along(value) - along(low)) / (along(high) - along(low)) } else { 0.5 };
 
-        let [across, up] = self.axes.each_ref().map(|(name, labels)| (Axis::named(labels.iter().map(String::as_str), 9, 9), name.as_str()));
+        let [across, up] = self
+            .axes
+            .each_ref()
+            .map(|(name, labels)| (Axis::named(labels.iter().map(String::as_str), 9, 9), name.as_str()));
         let plot = frame(&grid, across, up)?;
         let is_written = self.axes.iter().all(|axis| axis.1.len() <= MOST_WRITTEN);
         for &((x, y), value) in &self.cells {
@@ -64,7 +71,11 @@ impl Figure for Surface {
         }
         (0..=4).try_for_each(|quarter| {
             let value = back(along(low) + f64::from(quarter) / 4.0 * (along(high) - along(low)));
-            scale.draw_text(&significant(value, 3), &anchored(15, HPos::Left), (30, bottom - quarter * (bottom - top) / 4))
+            scale.draw_text(
+                &significant(value, 3),
+                &anchored(15, HPos::Left),
+                (30, bottom - quarter * (bottom - top) / 4),
+            )
         })
     }
 }

@@ -27,14 +27,21 @@ pub struct Setting {
 
 impl Setting {
     /// `None` if it was stopped first.
-    pub fn perform(&self, draft: Draft, key: String, is_stopped: &AtomicBool, warn: &mut dyn FnMut(&str)) -> Result<Option<Line>, Error> {
+    pub fn perform(
+        &self,
+        draft: Draft,
+        key: String,
+        is_stopped: &AtomicBool,
+        warn: &mut dyn FnMut(&str),
+    ) -> Result<Option<Line>, Error> {
         let (mut monitor, path) = (Member { is_stopped, warn, was_cut: false }, self.running.join(&key));
         let checkpoints = Checkpoints::of_member(path.clone(), self.every);
         let workspace = Workspace { path: path.with_extension("work"), is_resumed: true };
         let mut session = Session { checkpoints, workspace: Some(workspace.clone()), ..Session::new(&mut monitor) };
         let has_workspace = draft.table().contains_key("simulation");
         let run = || experiment::run(&mut draft.finish_in(&self.directory)?, &mut session);
-        let outcome = catch_unwind(AssertUnwindSafe(run)).unwrap_or_else(|_| Err(Error::Internal("it panicked".into())));
+        let outcome =
+            catch_unwind(AssertUnwindSafe(run)).unwrap_or_else(|_| Err(Error::Internal("it panicked".into())));
         let Session { started, evaluations, mut checkpoints, .. } = session;
         let mut record = Record { evaluations, seconds: started.elapsed().as_secs_f64(), ..Record::default() };
         if monitor.was_cut || crate::exec::INTERRUPTED.load(Relaxed) && has_workspace {

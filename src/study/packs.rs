@@ -46,7 +46,8 @@ pub fn perform_pack(path: &Path) -> Result<(), Error> {
     let mut lines = Lines::open(path.with_file_name(RUNS), |_, _: Done| {})?;
     for (key, text) in runs {
         let (draft, mut warnings) = (Draft::new(Source::new(PACK, text).parse()?)?, Vec::new());
-        let line = setting.perform(draft, key, &AtomicBool::new(false), &mut |warning| warnings.push(warning.to_owned()))?;
+        let line =
+            setting.perform(draft, key, &AtomicBool::new(false), &mut |warning| warnings.push(warning.to_owned()))?;
         line.map(|line| lines.append(&Done { line, warnings })).transpose()?;
     }
     Ok(lines.sync()?)
@@ -97,19 +98,35 @@ impl Packs {
             backend.adopt(number);
         }
         let (setting, resources) = (setting.clone(), cluster.resources.clone());
-        Ok(Self { setting, attempts, backend, resources, flying, spent: (0.0, 0), crashes: HashMap::new(), false_starts: 0 })
+        Ok(Self {
+            setting,
+            attempts,
+            backend,
+            resources,
+            flying,
+            spent: (0.0, 0),
+            crashes: HashMap::new(),
+            false_starts: 0,
+        })
     }
 
     /// Takes from the front of `waiting`, so as to have two packs for each processor. `run` gives a key and a draft.
-    pub fn submit<T>(&mut self, waiting: &mut std::collections::VecDeque<T>, run: impl Fn(T) -> (String, Draft)) -> Result<(), Error> {
+    pub fn submit<T>(
+        &mut self,
+        waiting: &mut std::collections::VecDeque<T>,
+        run: impl Fn(T) -> (String, Draft),
+    ) -> Result<(), Error> {
         let (width, mut tickets) = ((2 * self.backend.slots(&self.resources)).min(self.backend.capacity()), Vec::new());
-        let [least, most] = PACK_SECONDS.map(|seconds| if self.spent.1 == 0 { 1 } else { (seconds * self.spent.1 as f64 / self.spent.0) as usize });
+        let [least, most] = PACK_SECONDS
+            .map(|seconds| if self.spent.1 == 0 { 1 } else { (seconds * self.spent.1 as f64 / self.spent.0) as usize });
         let size = waiting.len().div_ceil(width).clamp(least, most).clamp(1, LARGEST_PACK);
         let command = vec![own_program()?.to_string_lossy().into_owned(), "pack".into(), PACK.into()];
         while self.flying.len() < width && !waiting.is_empty() {
-            let runs = waiting.drain(..size.min(waiting.len())).map(&run).map(|(key, draft)| (key, draft.table().to_string()));
+            let runs =
+                waiting.drain(..size.min(waiting.len())).map(&run).map(|(key, draft)| (key, draft.table().to_string()));
             let pack = Pack { setting: self.setting.clone(), runs: runs.collect() };
-            let text = serde_json::to_vec(&pack).map_err(|error| InputError::new(error.to_string(), "use paths in UTF-8"))?;
+            let text =
+                serde_json::to_vec(&pack).map_err(|error| InputError::new(error.to_string(), "use paths in UTF-8"))?;
             let number = self.attempts.add(&Job { command: command.clone(), ..Job::default() })?;
             write_file(&self.attempts.get(number).work().join(PACK), &text)?;
             self.flying.insert(number, pack.runs.into_iter().map(|run| run.0).collect());
@@ -127,7 +144,11 @@ impl Packs {
     }
 
     /// Hands the runs of the packs that have ended to `keep`, and gives the keys of those that are still to do.
-    pub fn collect(&mut self, patience: Duration, mut keep: impl FnMut(Done) -> Result<(), Error>) -> Result<Vec<String>, Error> {
+    pub fn collect(
+        &mut self,
+        patience: Duration,
+        mut keep: impl FnMut(Done) -> Result<(), Error>,
+    ) -> Result<Vec<String>, Error> {
         let mut undone = Vec::new();
         for (number, report) in self.backend.wait(patience) {
             let (attempt, keys) = (self.attempts.get(number), self.flying.remove(&number).unwrap_or_default());
@@ -145,16 +166,30 @@ impl Packs {
     fn blame(&mut self, attempt: &Attempt, report: &Report, key: Option<&String>) -> Result<Option<Done>, Error> {
         let has_started = attempt.work().join(RUNS).exists();
         self.false_starts = if has_started { 0 } else { self.false_starts };
-        let Some((fault, key)) = report.fault.as_ref().filter(|fault| fault.kind != FaultKind::Cancelled).zip(key) else { return Ok(None) };
+        let Some((fault, key)) = report.fault.as_ref().filter(|fault| fault.kind != FaultKind::Cancelled).zip(key)
+        else {
+            return Ok(None);
+        };
         self.false_starts += usize::from(!has_started);
-        if !has_started && (fault.kind == FaultKind::Resources || self.false_starts >= MOST_FALSE_STARTS[usize::from(self.spent.1 > 0)]) {
-            let cure = format!("the nodes must see darwinflow and the results folder at the same paths; Slurm's logs are in {}", self.attempts.path.display());
-            return Err(Error::Command(format!("the jobs do not start: {}\n  help: {cure}", printable(&fault.message))));
+        if !has_started
+            && (fault.kind == FaultKind::Resources
+                || self.false_starts >= MOST_FALSE_STARTS[usize::from(self.spent.1 > 0)])
+        {
+            let cure = format!(
+                "the nodes must see darwinflow and the results folder at the same paths; Slurm's logs are in {}",
+                self.attempts.path.display()
+            );
+            return Err(Error::Command(format!(
+                "the jobs do not start: {}\n  help: {cure}",
+                printable(&fault.message)
+            )));
         }
         let crashes = self.crashes.entry(key.clone()).or_default();
         *crashes += usize::from(has_started);
-        let record = Record { fault: Some(format!("its job ended {crashes} times: {}", fault.message)), ..Record::default() };
-        let line = Line { format_version: FormatVersion::default(), key: key.clone(), record, improvements: Vec::new() };
+        let record =
+            Record { fault: Some(format!("its job ended {crashes} times: {}", fault.message)), ..Record::default() };
+        let line =
+            Line { format_version: FormatVersion::default(), key: key.clone(), record, improvements: Vec::new() };
         Ok((*crashes >= MOST_CRASHES).then_some(Done { line, warnings: Vec::new() }))
     }
 }

@@ -29,7 +29,10 @@ const SCENARIOS: [Scenario; 5] = [
     Scenario {
         name: "spread-chain",
         arrange: |flow, partitions| {
-            flow.tasks.iter_mut().zip(partitions.iter().cycle()).for_each(|(task, partition)| task.resources = Some(partition.clone()));
+            flow.tasks
+                .iter_mut()
+                .zip(partitions.iter().cycle())
+                .for_each(|(task, partition)| task.resources = Some(partition.clone()));
         },
         went_as_it_should: |history| outcomes(history, "") == ["done"; 5],
     },
@@ -42,11 +45,14 @@ const SCENARIOS: [Scenario; 5] = [
         name: "timeout-restore",
         arrange: |flow, _| {
             flow.parameters.insert("shift".into(), Value::Number(1.2));
-            let set = Expression::parse("shift / 10").map(|formula| ("shift".to_owned(), formula)).into_iter().collect();
+            let set =
+                Expression::parse("shift / 10").map(|formula| ("shift".to_owned(), formula)).into_iter().collect();
             let from = Some(flow.tasks[MESH - 1].id.clone());
             flow.rules.push(Rule { from, set, ..on_timeout("mesh", "restore", Treatment::Restart) });
         },
-        went_as_it_should: |history| outcomes(history, "geometry") == ["done"; 2] && outcomes(history, "mesh") == ["timeout", "done"],
+        went_as_it_should: |history| {
+            outcomes(history, "geometry") == ["done"; 2] && outcomes(history, "mesh") == ["timeout", "done"]
+        },
     },
     Scenario {
         name: "timeout-escalate",
@@ -54,12 +60,17 @@ const SCENARIOS: [Scenario; 5] = [
             flow.parameters.insert("cells".into(), Value::Whole(64));
             (flow.tasks[SOLVE].resources, flow.tasks[SOLVE].timeout) = (Some(small), Some(Seconds(0.03)));
             let timeout = Some(NewTimeout::Time(Seconds(300.0)));
-            flow.rules.push(Rule { resources: Some(large), timeout, ..on_timeout("solve", "escalate", Treatment::Escalate) });
+            flow.rules.push(Rule {
+                resources: Some(large),
+                timeout,
+                ..on_timeout("solve", "escalate", Treatment::Escalate)
+            });
         },
         went_as_it_should: |history| {
             let escalated = history.faults().next().and_then(|first| first.decision.as_ref()?.resources.as_ref());
             let last = history.attempts().filter(|entry| entry.task == "solve").last();
-            outcomes(history, "solve").first() == Some(&"timeout") && escalated.zip(last).is_some_and(|(to, last)| to.partition == last.resources.partition)
+            outcomes(history, "solve").first() == Some(&"timeout")
+                && escalated.zip(last).is_some_and(|(to, last)| to.partition == last.resources.partition)
         },
     },
     Scenario {
@@ -79,7 +90,11 @@ fn outcomes<'a>(history: &'a History, task: &str) -> Vec<&'a str> {
 }
 
 /// Each scenario is an execution in a folder of its own. Also gives the names of those that did not end as they should.
-pub fn resilience(folder: &ResultsFolder, cluster: &Cluster, watcher: &mut (impl Monitor + Observer)) -> Result<(Results, Vec<&'static str>), Error> {
+pub fn resilience(
+    folder: &ResultsFolder,
+    cluster: &Cluster,
+    watcher: &mut (impl Monitor + Observer),
+) -> Result<(Results, Vec<&'static str>), Error> {
     let (source, backend) = (Reproduction::Resilience.source(), cluster.backend.unwrap_or(BackendName::Local));
     let mut partitions = backend.open(&Attempts::new(folder.path()), None)?.partitions();
     partitions[0] = cluster.resources.partition.clone().unwrap_or(partitions[0].clone());
@@ -92,16 +107,30 @@ pub fn resilience(folder: &ResultsFolder, cluster: &Cluster, watcher: &mut (impl
         cluster.apply(&mut flow.backend, &mut flow.workers, &mut flow.resources);
         arrange(&mut flow, partitions.clone());
         watcher.tell(&format!("scenario {name}"));
-        let Executed { results, history, shortfall } = execute(flow, &source, &own, Checkpoint::new(Kind::Execution), watcher)?;
+        let Executed { results, history, shortfall } =
+            execute(flow, &source, &own, Checkpoint::new(Kind::Execution), watcher)?;
         results.save(&own)?;
-        let outcome = if shortfall.is_some() { "failed" } else if went_as_it_should(&history) { "completed" } else { "unexpected" };
+        let outcome = if shortfall.is_some() {
+            "failed"
+        } else if went_as_it_should(&history) {
+            "completed"
+        } else {
+            "unexpected"
+        };
         failed.extend((outcome != "completed").then_some(name));
-        rows.push(vec![name.into(), outcome.into(), history.attempts().count().into(), ((history.seconds * 1e3).round() / 1e3).into()]);
+        rows.push(vec![
+            name.into(),
+            outcome.into(),
+            history.attempts().count().into(),
+            ((history.seconds * 1e3).round() / 1e3).into(),
+        ]);
     }
     let table = Table::new(&["scenario", "outcome", "attempts", "seconds"], rows);
     let json = to_json(&json!({ "backend": backend, "scenarios": table.to_objects() }))?;
     let mut results = Results::new("Resilience", json, table.to_terminal(3));
-    let about = format!("The scenarios of Trifan 2013, section 4.3, on the {backend} back end. Each has a folder with its own report.");
+    let about = format!(
+        "The scenarios of Trifan 2013, section 4.3, on the {backend} back end. Each has a folder with its own report."
+    );
     results.paragraph(&about).table("scenarios", table);
     Ok((results, failed))
 }

@@ -72,7 +72,8 @@ impl<'a> Runner<'a> {
         })?;
         let running = std::path::absolute(folder.running()).unwrap_or(folder.running());
         let setting = Setting { directory: document.directory.clone(), running, every };
-        let packs = (cluster.backend == Some(BackendName::Slurm)).then(|| Packs::open(&setting, cluster)).transpose()?;
+        let packs =
+            (cluster.backend == Some(BackendName::Slurm)).then(|| Packs::open(&setting, cluster)).transpose()?;
         let mut journal = Journal::open(folder.journal())?;
         if packs.is_none() {
             salvage(&setting, |line| Ok(journal.append(line).map(drop)?))?;
@@ -151,7 +152,9 @@ impl Shared<'_> {
             let key = key_of(&draft);
             let mut record = locked(&self.journal).find(&key);
             if record.is_none() {
-                let line = self.setting.perform(draft, key, &self.is_stopped, &mut |warning| self.warn(warning, job.configuration))?;
+                let line = self
+                    .setting
+                    .perform(draft, key, &self.is_stopped, &mut |warning| self.warn(warning, job.configuration))?;
                 record = line.map(|line| locked(&self.journal).append(line)).transpose()?;
             }
             self.done.fetch_add(1, Relaxed);
@@ -160,7 +163,12 @@ impl Shared<'_> {
     }
 
     /// Keeps the cluster busy until the journal has every job.
-    fn farm_out(&self, jobs: &[Job], packs: &mut Packs, mut look_up: impl FnMut() -> Result<(), Error>) -> Result<Vec<Option<Arc<Record>>>, Error> {
+    fn farm_out(
+        &self,
+        jobs: &[Job],
+        packs: &mut Packs,
+        mut look_up: impl FnMut() -> Result<(), Error>,
+    ) -> Result<Vec<Option<Arc<Record>>>, Error> {
         let keys: Vec<String> = jobs.iter().map(|job| key_of(&self.draft(job))).collect();
         let unknown = keys.iter().enumerate().filter(|(_, key)| locked(&self.journal).find(key).is_none());
         let mut missing: HashMap<&str, usize> = unknown.map(|(index, key)| (key.as_str(), index)).collect();

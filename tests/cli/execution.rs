@@ -137,7 +137,10 @@ fn the_first_valid_copy_counts() {
         ensures = "x > 1"
         copies = 3"#;
     let desk = Desk::new();
-    assert_eq!(desk.write("flow.toml", flow).json("exec flow.toml --out out --workers 3")["instances"][0]["values"]["x"], 3);
+    assert_eq!(
+        desk.write("flow.toml", flow).json("exec flow.toml --out out --workers 3")["instances"][0]["values"]["x"],
+        3
+    );
     let mut attempts = attempts(&desk);
     attempts.sort();
     assert_eq!(attempts, ["a cancelled", "a condition", "a done"]);
@@ -171,7 +174,9 @@ fn a_trace_is_scheduled_and_the_schedule_is_followed() {
     let files = trace["workflow"]["specification"]["files"].as_array().unwrap();
     assert!(files.iter().any(|file| file["id"] == "all" && file["sizeInBytes"] == 10_000));
     assert!(desk.json("storage first/trace.json").to_string().contains("\"raw\""));
-    assert!(number(&desk.json("schedule first/trace.json --machines 1 --algorithm heft --out plan")["makespan"]) >= 0.6);
+    assert!(
+        number(&desk.json("schedule first/trace.json --machines 1 --algorithm heft --out plan")["makespan"]) >= 0.6
+    );
 
     // On one machine the two waits cannot overlap, however many workers there are.
     let followed = desk.json("exec flow.toml --schedule plan/result.json --workers 4 --out out");

@@ -19,7 +19,8 @@ const FAMILY: &str = r#"
 "#;
 
 pub fn no_process_outlives_a_timeout(desk: &Desk, flags: &str) {
-    desk.write("flow.toml", format!("{FAMILY}timeout = '2 s'")).exits_with(1, &format!("exec flow.toml --out out {flags}"));
+    desk.write("flow.toml", format!("{FAMILY}timeout = '2 s'"))
+        .exits_with(1, &format!("exec flow.toml --out out {flags}"));
     assert_eq!((attempts(desk), survivors(desk)), (vec!["a timeout".into()], 0));
 }
 
@@ -32,7 +33,9 @@ pub fn interrupted_family(desk: &Desk, flags: &str) {
 }
 
 pub fn survivors(desk: &Desk) -> usize {
-    let (ids, lives) = (desk.read("ids"), |id: &&str| Command::new("sh").args(["-c", "kill -0 $0", id]).output().unwrap().status.success());
+    let (ids, lives) = (desk.read("ids"), |id: &&str| {
+        Command::new("sh").args(["-c", "kill -0 $0", id]).output().unwrap().status.success()
+    });
     assert_eq!(ids.lines().count(), 4);
     ids.lines().filter(lives).count()
 }
@@ -44,11 +47,15 @@ pub fn a_resumed_execution_adopts_what_still_runs(desk: &Desk, flags: &str) {
         { id = "b", command = 'cd "$DF_directory"; echo b >> ran; timeout 100 sh -c "until test -e go; do sleep 0.02; done"', after = "a" },
         { id = "c", command = 'echo c >> "$DF_directory/ran"', after = "b" },
     ]"#;
-    let mut child = desk.write("ran", "").write("flow.toml", flow).started(&format!("exec flow.toml --out out {flags}"));
+    let mut child =
+        desk.write("ran", "").write("flow.toml", flow).started(&format!("exec flow.toml --out out {flags}"));
     desk.wait_for(|| desk.read("ran") == "a\nb\n");
     desk.refuses("resume out", &["another"]);
     child.kill().and_then(|()| child.wait()).unwrap();
-    assert_eq!((&desk.json("status out")["state"], attempts(desk)), (&"stopped".into(), vec!["a done".into(), "b running".into()]));
+    assert_eq!(
+        (&desk.json("status out")["state"], attempts(desk)),
+        (&"stopped".into(), vec!["a done".into(), "b running".into()])
+    );
     let mut child = desk.started("resume out");
     desk.wait_for(|| desk.read("out/journal.jsonl").matches("began").count() == 2);
     desk.write("go", "");
@@ -201,7 +208,8 @@ fn a_suspended_fault_is_treated_by_a_rule_that_is_added_while_it_runs() {
     desk.wait_for(|| std::fs::read_to_string(desk.path("out/journal.jsonl")).is_ok_and(|text| text.contains("ask")));
     desk.refuses("steer out suspend c", &["no task `c`"]);
     desk.run("steer out suspend b");
-    desk.write("more.toml", "[[rule]]\nname = 'mend'\ndo = 'retry'\nset = { mode = \"'good'\" }").run("steer out rules more.toml");
+    desk.write("more.toml", "[[rule]]\nname = 'mend'\ndo = 'retry'\nset = { mode = \"'good'\" }")
+        .run("steer out rules more.toml");
     desk.wait_for(|| attempts(&desk).contains(&"a done".into()));
     assert_eq!(attempts(&desk), ["a exit mend", "a done"]);
     desk.run("steer out continue");

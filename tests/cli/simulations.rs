@@ -28,9 +28,15 @@ fn the_search_finds_the_least_and_pays_for_no_point_twice() {
     let result = desk.json("run fit.toml --out out");
     assert!(number(&result["best"]["values"]["loss"]) < 0.01 && result["best"]["parameters"]["n"] == 4, "{result}");
     let paid = calls(&desk);
-    assert_eq!((&result["points"], std::collections::BTreeSet::from_iter(desk.read("calls").lines()).len()), (&paid.into(), paid));
+    assert_eq!(
+        (&result["points"], std::collections::BTreeSet::from_iter(desk.read("calls").lines()).len()),
+        (&paid.into(), paid)
+    );
     let table = desk.read("out/evaluations.csv");
-    assert!(number(&result["failed"]) > 0.0 && rows(&table).iter().all(|row| (row["outcome"] == "failed") == (row["x"].parse::<f64>().unwrap() > 0.8)));
+    assert!(
+        number(&result["failed"]) > 0.0
+            && rows(&table).iter().all(|row| (row["outcome"] == "failed") == (row["x"].parse::<f64>().unwrap() > 0.8))
+    );
 
     assert_eq!((desk.json("run out/experiment.toml --out again --threads 3"), calls(&desk)), (result, paid));
     desk.write("model.sh", format!("{MODEL}\n")).run("run fit.toml --out changed");
@@ -49,7 +55,11 @@ fn a_killed_search_resumes_to_the_same_answer_without_paying_again() {
 fn several_objectives_give_a_front_within_the_constraints() {
     let desk = desk_with("maximize = 'gain'\nconstraints = 'x + n < 4.6'");
     let result = desk.json("run fit.toml --out out");
-    let front = result["front"].as_array().unwrap().iter().map(|point| ["loss", "gain"].map(|name| number(&point["values"][name])));
+    let front = result["front"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|point| ["loss", "gain"].map(|name| number(&point["values"][name])));
     let front: Vec<[f64; 2]> = front.collect();
     assert!(front.len() > 2 && desk.path("out/front.png").exists());
     assert!(front.iter().all(|own| !front.iter().any(|other| other[0] < own[0] && other[1] > own[1])));

@@ -84,7 +84,10 @@ fn a_schedule_pins_each_task_to_its_node() {
 #[ignore = "needs Slurm"]
 fn a_search_and_a_tuning_equal_the_local_ones() {
     let (_cluster, desk) = (shared(), desk_with(""));
-    for line in ["run fit.toml --generations 1 --force", "tune @configs/tune-hga.toml --set budget=100 --evaluations 300 --force"] {
+    for line in [
+        "run fit.toml --generations 1 --force",
+        "tune @configs/tune-hga.toml --set budget=100 --evaluations 300 --force",
+    ] {
         assert_eq!(desk.json(&format!("{line} {SLURM} --partition big")), desk.json(line));
     }
 }
@@ -109,7 +112,9 @@ fn a_study_survives_a_killed_node_and_a_killed_controller() {
     let runs = |folder: &str| {
         let table = desk.read(&format!("{folder}/runs.csv"));
         let cells = |row: std::collections::HashMap<&str, &str>| {
-            std::collections::BTreeMap::from_iter(row.into_iter().filter(|cell| cell.0 != "seconds").map(|(key, cell)| (key.to_owned(), cell.to_owned())))
+            std::collections::BTreeMap::from_iter(
+                row.into_iter().filter(|cell| cell.0 != "seconds").map(|(key, cell)| (key.to_owned(), cell.to_owned())),
+            )
         };
         rows(&table).into_iter().map(cells).collect::<Vec<_>>()
     };

@@ -61,7 +61,9 @@ impl Attempts {
             return Ok(());
         }
         self.create()?;
-        for folder in std::fs::read_dir(&self.path).into_iter().flatten().flatten().filter(|entry| entry.file_name() != FIRST) {
+        for folder in
+            std::fs::read_dir(&self.path).into_iter().flatten().flatten().filter(|entry| entry.file_name() != FIRST)
+        {
             let _ = std::fs::remove_dir_all(folder.path()).or_else(|_| std::fs::remove_file(folder.path()));
         }
         Ok(())

@@ -11,11 +11,13 @@ use crate::files::InputError;
 
 const LOOK_AT_ADOPTED: Duration = Duration::from_millis(20);
 
+type Ended = (u64, Report);
+
 pub struct Local {
     program: PathBuf,
     attempts: Attempts,
     workers: usize,
-    ended: (Sender<(u64, Report)>, Receiver<(u64, Report)>),
+    ended: (Sender<Ended>, Receiver<Ended>),
 }
 
 impl Local {
@@ -32,7 +34,10 @@ impl Local {
             let _ = sender.send((number, attempt.report().unwrap_or(fault.into())));
         });
         if let Err(cause) = watcher {
-            let _ = self.ended.0.send((number, Fault::new(FaultKind::Resources, format!("no thread for it: {cause}")).into()));
+            let _ = self
+                .ended
+                .0
+                .send((number, Fault::new(FaultKind::Resources, format!("no thread for it: {cause}")).into()));
         }
     }
 }
@@ -66,7 +71,9 @@ impl Backend for Local {
             #[cfg(unix)]
             std::os::unix::process::CommandExt::process_group(&mut command, 0);
             self.watch(number, move |attempt| match command.output() {
-                Ok(output) => vanished(attempt, &format!("{} {}", output.status, String::from_utf8_lossy(&output.stderr))),
+                Ok(output) => {
+                    vanished(attempt, &format!("{} {}", output.status, String::from_utf8_lossy(&output.stderr)))
+                }
                 Err(cause) => Fault::new(FaultKind::Start, format!("cannot start darwinflow: {cause}")),
             });
         }
@@ -78,7 +85,11 @@ impl Backend for Local {
             while attempt.is_held() {
                 std::thread::sleep(LOOK_AT_ADOPTED);
             }
-            if attempt.0.exists() { vanished(attempt, "it is gone") } else { Fault::new(FaultKind::Cancelled, "it never started") }
+            if attempt.0.exists() {
+                vanished(attempt, "it is gone")
+            } else {
+                Fault::new(FaultKind::Cancelled, "it never started")
+            }
         });
     }
 

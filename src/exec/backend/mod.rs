@@ -99,15 +99,26 @@ impl Resources {
         let Self { cpus, memory, partition, node } = self.clone();
         // A node that is not named with the new partition would lie outside it.
         let node = node.or_else(|| other.node.clone().filter(|_| partition.is_none()));
-        Self { cpus: cpus.or(other.cpus), memory: memory.or(other.memory), partition: partition.or_else(|| other.partition.clone()), node }
+        Self {
+            cpus: cpus.or(other.cpus),
+            memory: memory.or(other.memory),
+            partition: partition.or_else(|| other.partition.clone()),
+            node,
+        }
     }
 }
 
 impl Cluster {
     /// Puts what it states in the place of a file's own settings.
-    pub fn apply(&self, backend: &mut Option<BackendName>, workers: &mut Option<Workers>, resources: &mut Option<Resources>) {
+    pub fn apply(
+        &self,
+        backend: &mut Option<BackendName>,
+        workers: &mut Option<Workers>,
+        resources: &mut Option<Resources>,
+    ) {
         (*backend, *workers) = (self.backend.or(*backend), self.workers.or(*workers));
-        *resources = Some(self.resources.or(&resources.take().unwrap_or_default())).filter(|resources| *resources != Resources::default());
+        *resources = Some(self.resources.or(&resources.take().unwrap_or_default()))
+            .filter(|resources| *resources != Resources::default());
     }
 
     pub fn is_stated(&self) -> bool {
@@ -122,7 +133,8 @@ impl std::fmt::Display for Resources {
 }
 
 pub fn own_program() -> Result<PathBuf, InputError> {
-    std::env::current_exe().map_err(|cause| InputError::new(format!("cannot find darwinflow itself: {cause}"), "run it by its full path"))
+    std::env::current_exe()
+        .map_err(|cause| InputError::new(format!("cannot find darwinflow itself: {cause}"), "run it by its full path"))
 }
 
 impl BackendName {

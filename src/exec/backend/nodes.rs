@@ -17,7 +17,9 @@ pub fn ask(program: &str, arguments: &[OsString], input: &str) -> Result<String,
     command.args(arguments).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
     // Inside a job these describe that job, and would shape ours. The others would change what we have to read.
     for name in std::env::vars_os().filter_map(|(name, _)| name.into_string().ok()) {
-        if ["SLURM_", "SQUEUE_", "SINFO_"].iter().any(|prefix| name.starts_with(prefix)) && !name.starts_with("SLURM_CONF") {
+        if ["SLURM_", "SQUEUE_", "SINFO_"].iter().any(|prefix| name.starts_with(prefix))
+            && !name.starts_with("SLURM_CONF")
+        {
             command.env_remove(name);
         }
     }
@@ -63,13 +65,16 @@ impl Nodes {
         let arguments = ["--noheader", "--Node", "--all", "--format=%N|%P|%c|%m"].map(Into::into);
         let listing = ask("sbatch", &["--version".into()], "").and_then(|_| ask("sinfo", &arguments, ""));
         let cure = "run this where Slurm's commands work, such as a login node, or use --backend local";
-        listing.map(|listing| Self::parse(&listing)).map_err(|fault| InputError::new(format!("cannot use Slurm: {fault}"), cure))
+        listing
+            .map(|listing| Self::parse(&listing))
+            .map_err(|fault| InputError::new(format!("cannot use Slurm: {fault}"), cure))
     }
 
     fn parse(listing: &str) -> Self {
         let node = |line: &str| {
             let [name, partition, cpus, memory] = line.trim().split('|').collect::<Vec<_>>()[..] else { return None };
-            let [cpus, mebibytes] = [cpus, memory].map(|number| number.trim_end_matches('+').parse().unwrap_or(u64::MAX));
+            let [cpus, mebibytes] =
+                [cpus, memory].map(|number| number.trim_end_matches('+').parse().unwrap_or(u64::MAX));
             let (is_default, partition) = (partition.ends_with('*'), partition.trim_end_matches('*').to_owned());
             Some(Node { name: name.to_owned(), partition, is_default, cpus, mebibytes })
         };
@@ -93,7 +98,10 @@ impl Nodes {
 
     fn able<'a>(&'a self, wanted: &'a Resources) -> impl Iterator<Item = &'a Node> {
         let fits = |node: &&Node| {
-            let is_offered = wanted.partition.as_ref().map_or(node.is_default || wanted.node.is_some(), |name| *name == node.partition);
+            let is_offered = wanted
+                .partition
+                .as_ref()
+                .map_or(node.is_default || wanted.node.is_some(), |name| *name == node.partition);
             is_offered
                 && wanted.node.as_ref().is_none_or(|name| *name == node.name)
                 && wanted.cpus.is_none_or(|cpus| cpus.0 <= node.cpus)
@@ -109,13 +117,19 @@ impl Nodes {
         }
         let mut largest = std::collections::BTreeMap::<&str, &Node>::new();
         for node in &self.0 {
-            largest.entry(&node.partition).and_modify(|known| *known = std::cmp::max_by_key(*known, node, |node| node.cpus)).or_insert(node);
+            largest
+                .entry(&node.partition)
+                .and_modify(|known| *known = std::cmp::max_by_key(*known, node, |node| node.cpus))
+                .or_insert(node);
         }
         let offer = |node: &&Node| {
             let default = if node.is_default { " (the default)" } else { "" };
             format!("{}{default} has {} with {} cpus and {} MiB", node.partition, node.name, node.cpus, node.mebibytes)
         };
         let offers: Vec<String> = largest.values().take(10).map(offer).collect();
-        Err(InputError::new(format!("no node can meet the request {wanted}"), format!("of the partitions, {}", offers.join(", "))))
+        Err(InputError::new(
+            format!("no node can meet the request {wanted}"),
+            format!("of the partitions, {}", offers.join(", ")),
+        ))
     }
 }

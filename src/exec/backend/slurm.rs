@@ -50,7 +50,17 @@ impl Slurm {
     pub fn new(program: PathBuf, attempts: Attempts, most_jobs: Option<usize>) -> Result<Self, InputError> {
         let (most_jobs, nodes, now) = (most_jobs.unwrap_or(USUAL_JOBS), Nodes::find()?, Instant::now());
         let (failed_nodes, jobs) = Default::default();
-        Ok(Self { program, attempts, most_jobs, nodes, failed_nodes, jobs, looked: now, queried: now, pause: QUERY_PAUSES[0] })
+        Ok(Self {
+            program,
+            attempts,
+            most_jobs,
+            nodes,
+            failed_nodes,
+            jobs,
+            looked: now,
+            queried: now,
+            pause: QUERY_PAUSES[0],
+        })
     }
 
     /// The array's id.
@@ -58,12 +68,18 @@ impl Slurm {
         let Ticket { resources, timeout, .. } = &tickets[0];
         self.check(resources).map_err(|error| error.to_string())?;
         let fitting: Vec<_> = self.nodes.fitting(resources).collect();
-        let avoided: Vec<&str> = fitting.iter().map(|node| node.0).filter(|node| self.failed_nodes.contains(*node)).collect();
-        let mut options = ["--parsable", "--no-requeue", "--nodes=1", "--output=slurm-%A_%a.log", JOB_NAME].map(String::from).to_vec();
+        let avoided: Vec<&str> =
+            fitting.iter().map(|node| node.0).filter(|node| self.failed_nodes.contains(*node)).collect();
+        let mut options = ["--parsable", "--no-requeue", "--nodes=1", "--output=slurm-%A_%a.log", JOB_NAME]
+            .map(String::from)
+            .to_vec();
         options.push(format!("--array=0-{}", tickets.len() - 1));
         options.extend(resources.cpus.map(|cpus| format!("--cpus-per-task={}", cpus.0)));
         options.extend(mebibytes(resources).map(|memory| format!("--mem={memory}M")));
-        options.extend((resources.partition.is_some() || resources.node.is_some()).then(|| format!("--partition={}", fitting[0].1)));
+        options.extend(
+            (resources.partition.is_some() || resources.node.is_some())
+                .then(|| format!("--partition={}", fitting[0].1)),
+        );
         options.extend(resources.node.as_ref().map(|_| format!("--nodelist={}", fitting[0].0)));
         options.extend((1..fitting.len()).contains(&avoided.len()).then(|| format!("--exclude={}", avoided.join(","))));
         // Slurm counts whole minutes. The attempt itself keeps to the second, and has time left to report.
@@ -73,7 +89,12 @@ impl Slurm {
         }
 
         let mut arguments: Vec<OsString> = options.into_iter().map(Into::into).collect();
-        arguments.extend(["--chdir".into(), self.attempts.path.clone().into(), "/dev/stdin".into(), self.program.clone().into()]);
+        arguments.extend([
+            "--chdir".into(),
+            self.attempts.path.clone().into(),
+            "/dev/stdin".into(),
+            self.program.clone().into(),
+        ]);
         arguments.extend(["attempt".into(), "--array".into(), self.attempts.path.clone().into()]);
         arguments.extend(tickets.iter().map(|ticket| ticket.number.to_string().into()));
         let answer = ask("sbatch", &arguments, SCRIPT)?;
@@ -104,7 +125,10 @@ impl Slurm {
             hopeless.extend((state == "PENDING").then(|| job.id.clone().into()));
             self.failed_nodes.extend(["NODE_FAIL", "BOOT_FAIL"].contains(&state).then(|| node.to_owned()));
             let fault = Fault::new(kind, format!("job {} is {state} ({reason}), and left no report", job.id));
-            job.doom = Some((Instant::now() + delay, Report { node: Some(node.to_owned()).filter(|node| !node.is_empty()), ..fault.into() }));
+            job.doom = Some((
+                Instant::now() + delay,
+                Report { node: Some(node.to_owned()).filter(|node| !node.is_empty()), ..fault.into() },
+            ));
         }
         cancel_jobs(&hopeless);
     }
@@ -164,7 +188,10 @@ impl Backend for Slurm {
         let attempt = self.attempts.get(number);
         let noted = std::fs::read_to_string(attempt.0.join("slurm-job")).ok().filter(|id| !id.is_empty());
         let id = noted.or_else(|| attempt.claim("").err().and_then(|_| attempt.holder())).unwrap_or_default();
-        self.jobs.insert(number, Job { doom: doomed(FaultKind::Cancelled, "it never started").filter(|_| id.is_empty()), id });
+        self.jobs.insert(
+            number,
+            Job { doom: doomed(FaultKind::Cancelled, "it never started").filter(|_| id.is_empty()), id },
+        );
     }
 
     fn cancel(&mut self, numbers: &[u64]) {

@@ -22,7 +22,10 @@ impl Instances {
     pub(super) fn read(flow: &Flow, source: &Source, warnings: &mut Warnings) -> Result<Self, InputError> {
         let settings = flow.instances.clone().unwrap_or_default();
         let placed = |keys: &[&str], error| {
-            source.place(error, source.locate(&["instances"].iter().chain(keys).copied().map(Step::Key).collect::<Vec<_>>()))
+            source.place(
+                error,
+                source.locate(&["instances"].iter().chain(keys).copied().map(Step::Key).collect::<Vec<_>>()),
+            )
         };
         let (mut names, mut points) = match &settings.table {
             Some(path) => rows(&Source::read(&flow.directory.join(path))?, flow, &source.text, warnings)?,
@@ -31,12 +34,22 @@ impl Instances {
         for (name, levels) in &settings.grid {
             let levels = levels.values();
             let checked = match levels.is_empty() || names.contains(name) {
-                true => Err(InputError::new(format!("`{name}` has no levels, or is in the table too"), "give it one list of values")),
-                false => limits::check(points.len().saturating_mul(levels.len()), limits::INSTANCES, "instances", "use fewer levels"),
+                true => Err(InputError::new(
+                    format!("`{name}` has no levels, or is in the table too"),
+                    "give it one list of values",
+                )),
+                false => limits::check(
+                    points.len().saturating_mul(levels.len()),
+                    limits::INSTANCES,
+                    "instances",
+                    "use fewer levels",
+                ),
             };
             let checked = checked.and_then(|()| levels.iter().try_for_each(|level| check_parameter(name, level)));
             checked.map_err(|error| placed(&["grid", name], error))?;
-            let with = |point: &Values, level: &Value| point.clone().into_iter().chain([(name.clone(), level.clone())]).collect();
+            let with = |point: &Values, level: &Value| {
+                point.clone().into_iter().chain([(name.clone(), level.clone())]).collect()
+            };
             points = points.iter().flat_map(|point| levels.iter().map(|level| with(point, level))).collect();
             names.push(name.clone());
         }
@@ -50,7 +63,13 @@ impl Instances {
             let cure = format!("write a count from 1 to {}, or a share such as \"90%\"", points.len());
             placed(&["threshold"], InputError::new("this threshold is out of range", cure))
         })?;
-        Ok(Self { names, points, threshold, finishes_all: settings.finish_all == Some(true), response: settings.response })
+        Ok(Self {
+            names,
+            points,
+            threshold,
+            finishes_all: settings.finish_all == Some(true),
+            response: settings.response,
+        })
     }
 }
 
@@ -61,7 +80,13 @@ impl Levels {
             Self::Spaced(Spacing { range: [low, high], steps }) => {
                 let last = steps.0 as f64 - 1.0;
                 let level = |step: f64| (low * (last - step) + high * step) / last;
-                let rounded = |level: f64| if level.abs() < 1e-14 * (high - low).abs() { 0.0 } else { significant(level, 14).parse().unwrap_or(level) };
+                let rounded = |level: f64| {
+                    if level.abs() < 1e-14 * (high - low).abs() {
+                        0.0
+                    } else {
+                        significant(level, 14).parse().unwrap_or(level)
+                    }
+                };
                 (0..steps.0).map(|step| Value::Number(rounded(level(step as f64)))).collect()
             }
         }
@@ -69,18 +94,28 @@ impl Levels {
 }
 
 /// A column takes the spelling of the parameter, or else of the word in the workflow's `text`, that it stands for.
-fn rows(source: &Source, flow: &Flow, text: &str, warnings: &mut Warnings) -> Result<(Vec<String>, Vec<Values>), InputError> {
+fn rows(
+    source: &Source,
+    flow: &Flow,
+    text: &str,
+    warnings: &mut Warnings,
+) -> Result<(Vec<String>, Vec<Values>), InputError> {
     let mentions = text.split(['{']).skip(1).chain(text.split(super::VARIABLE).skip(1));
-    let mentions = mentions.filter_map(|rest| rest.split(|letter: char| !letter.is_ascii_alphanumeric() && letter != '_').next());
+    let mentions =
+        mentions.filter_map(|rest| rest.split(|letter: char| !letter.is_ascii_alphanumeric() && letter != '_').next());
     let mut known: Vec<&str> = mentions.filter(|name| is_name(name)).collect();
     known.sort_unstable();
     known.dedup();
     known.splice(0..0, flow.parameters.keys().map(String::as_str));
     let is_header = |row: &StringRecord| Column::named(row, &known).is_some();
     let mut table = TableReader::from_header(source, is_header)?.ok_or_else(|| {
-        source.error("no row names a parameter of the workflow", "give it a header, with names from [parameters] or from a command")
+        source.error(
+            "no row names a parameter of the workflow",
+            "give it a header, with names from [parameters] or from a command",
+        )
     })?;
-    limits::check(table.rows.len(), limits::INSTANCES, "instances", "list fewer").map_err(|error| error.in_file(&source.name))?;
+    limits::check(table.rows.len(), limits::INSTANCES, "instances", "list fewer")
+        .map_err(|error| error.in_file(&source.name))?;
     if table.rows.is_empty() {
         return Err(table.error(&table.header, "there is no row below the header", "add one for each instance"));
     }
@@ -101,7 +136,12 @@ fn rows(source: &Source, flow: &Flow, text: &str, warnings: &mut Warnings) -> Re
             continue;
         }
         let alike = |name: &&&str| Column::named(&StringRecord::from(vec![heading]), &[name]).is_some();
-        let name = known.iter().find(|name| **name == heading).or(known.iter().find(alike)).map_or(heading, |name| name).to_owned();
+        let name = known
+            .iter()
+            .find(|name| **name == heading)
+            .or(known.iter().find(alike))
+            .map_or(heading, |name| name)
+            .to_owned();
         expect_name(&name).map_err(|error| source.place(error, table.offset(&table.header)))?;
         if names.contains(&name) {
             return Err(table.error(&table.header, format!("two columns are called `{name}`"), "rename one"));

@@ -10,7 +10,7 @@ mod template;
 pub use instances::Instances;
 pub use pins::Pin;
 pub use rules::{Case, NewTimeout, Rule, Treatment, choose};
-pub use settings::{Command, Copies, Flow, InstanceSettings, Levels, List, Spacing, TaskSettings};
+pub use settings::{Command, Copies, Flow, Levels, List, Spacing, TaskSettings};
 pub use task::{Task, local_name};
 pub use template::VARIABLE;
 
@@ -54,7 +54,9 @@ impl Flow {
     /// Reads a file that lies at `path`. Its directory becomes absolute, since tasks run elsewhere.
     pub fn parse(source: &Source, path: &Path) -> Result<Self, InputError> {
         let mut flow: Self = source.parse().map_err(|error| match error.unknown_key() {
-            Some("simulation" | "search" | "stop" | "problem") => error.with_cure("this is an experiment: give it to `darwinflow run`"),
+            Some("simulation" | "search" | "stop" | "problem") => {
+                error.with_cure("this is an experiment: give it to `darwinflow run`")
+            }
             _ => error,
         })?;
         flow.name.get_or_insert_with(|| path.file_stem().unwrap_or_default().to_string_lossy().into_owned());
@@ -63,7 +65,10 @@ impl Flow {
     }
 
     pub fn place_in(&mut self, directory: &Path) -> Result<(), InputError> {
-        let refusal = |cause| InputError::new(format!("cannot use this folder: {cause}"), "correct `directory`").in_file(directory.display());
+        let refusal = |cause| {
+            InputError::new(format!("cannot use this folder: {cause}"), "correct `directory`")
+                .in_file(directory.display())
+        };
         self.directory = Path::new(".").join(directory).canonicalize().map_err(refusal)?;
         Ok(())
     }
@@ -73,7 +78,10 @@ impl Plan {
     /// Errors point into `source`, from which the flow was read.
     pub fn new(flow: Flow, source: &Source, warnings: &mut Warnings) -> Result<Self, InputError> {
         if flow.tasks.is_empty() {
-            return Err(source.error("there is no task", "add a [[task]] with an `id` and a `command`; `darwinflow init exec` shows how"));
+            return Err(source.error(
+                "there is no task",
+                "add a [[task]] with an `id` and a `command`; `darwinflow init exec` shows how",
+            ));
         }
         for (name, value) in &flow.parameters {
             let steps = [Step::Key("parameters"), Step::Key(name)];
@@ -81,17 +89,26 @@ impl Plan {
         }
         let instances = Instances::read(&flow, source, warnings)?;
         let cells = instances.points.len().saturating_mul(flow.tasks.len());
-        limits::check(cells, limits::COMMANDS, "tasks in all instances", "run fewer at a time").map_err(|error| error.in_file(&source.name))?;
+        limits::check(cells, limits::COMMANDS, "tasks in all instances", "run fewer at a time")
+            .map_err(|error| error.in_file(&source.name))?;
         let (tasks, ranks, pins, printers, writers, numbers) = Default::default();
         let parameter_names = flow.parameters.keys().chain(&instances.names).cloned().collect();
         let (children, rules) = (Lists::new(0, std::iter::empty()), vec![Rule::for_lost_nodes()]);
-        let mut plan = Self { flow, tasks, children, ranks, rules, instances, pins, parameter_names, printers, writers, numbers };
+        let mut plan =
+            Self { flow, tasks, children, ranks, rules, instances, pins, parameter_names, printers, writers, numbers };
 
-        let placed = |task, (key, error)| source.place(error, source.locate(&[Step::Key("tasks"), Step::Index(task), Step::Key(key)]));
+        let placed = |task, (key, error)| {
+            source.place(error, source.locate(&[Step::Key("tasks"), Step::Index(task), Step::Key(key)]))
+        };
         let count = plan.flow.tasks.len();
         (0..count).try_for_each(|task| plan.declare(task).map_err(|fault| placed(task, fault)))?;
-        plan.tasks = (0..count).map(|task| plan.link(task).map_err(|fault| placed(task, fault))).collect::<Result<_, _>>()?;
-        let edges = plan.tasks.iter().enumerate().flat_map(|(child, task)| task.parents.iter().map(move |&parent| (parent, child)));
+        plan.tasks =
+            (0..count).map(|task| plan.link(task).map_err(|fault| placed(task, fault))).collect::<Result<_, _>>()?;
+        let edges = plan
+            .tasks
+            .iter()
+            .enumerate()
+            .flat_map(|(child, task)| task.parents.iter().map(move |&parent| (parent, child)));
         let order = topological_order(count, edges.clone()).map_err(|cycle| {
             let problem = format!("these tasks wait for each other: {}", describe_cycle(&cycle, |task| plan.id(task)));
             placed(cycle[0], ("id", InputError::new(problem, "break the circle; a rule can restart an earlier task")))
@@ -134,11 +151,18 @@ impl Plan {
 
     /// Unique over the instances: the id, and where there are several, `#` and the instance's number.
     pub fn label(&self, at: At) -> String {
-        if self.instances.points.len() == 1 { self.id(at.task).to_owned() } else { format!("{}#{}", self.id(at.task), at.instance + 1) }
+        if self.instances.points.len() == 1 {
+            self.id(at.task).to_owned()
+        } else {
+            format!("{}#{}", self.id(at.task), at.instance + 1)
+        }
     }
 
     pub fn task(&self, id: &str) -> Result<usize, InputError> {
-        self.numbers.get(id).copied().ok_or_else(|| unknown("task", id, self.flow.tasks.iter().map(|task| task.id.as_str())))
+        self.numbers
+            .get(id)
+            .copied()
+            .ok_or_else(|| unknown("task", id, self.flow.tasks.iter().map(|task| task.id.as_str())))
     }
 
     pub fn ancestors(&self, task: usize) -> BTreeSet<usize> {
@@ -193,7 +217,9 @@ pub fn unknown<'a>(thing: &str, typed: &str, known: impl Iterator<Item = &'a str
 pub fn check_parameter(name: &str, value: &Value) -> Result<(), InputError> {
     expect_name(name)?;
     match value {
-        Value::Number(number) if !number.is_finite() => Err(InputError::new(format!("`{name}` is not finite"), "write it in quotes")),
+        Value::Number(number) if !number.is_finite() => {
+            Err(InputError::new(format!("`{name}` is not finite"), "write it in quotes"))
+        }
         _ => Ok(()),
     }
 }

@@ -27,22 +27,40 @@ impl Plan {
             return if self.flow.nodes.is_some() { Err(error) } else { Ok(HashMap::new()) };
         };
         let source = Source::read(&self.flow.directory.join(path))?;
-        let names = source.is_json().then(|| source.parse::<Machines>().ok()).flatten().map_or(Vec::new(), |listed| listed.machines);
+        let names = source
+            .is_json()
+            .then(|| source.parse::<Machines>().ok())
+            .flatten()
+            .map_or(Vec::new(), |listed| listed.machines);
         let labelled: HashMap<String, At> = self.cells().map(|at| (self.label(at), at)).collect();
         let (schedule, mut entries) = (StatedSchedule::read(&source)?, Vec::new());
         for (id, machine, times) in schedule.entries() {
-            let at = labelled.get(id).ok_or_else(|| unknown("task", id, labelled.keys().map(String::as_str)).in_file(&source.name))?;
+            let at = labelled
+                .get(id)
+                .ok_or_else(|| unknown("task", id, labelled.keys().map(String::as_str)).in_file(&source.name))?;
             let name = machine.parse().ok().and_then(|number: usize| names.get(number)).unwrap_or(&machine).clone();
             entries.push((times, *at, name));
         }
-        entries.sort_by(|a, b| a.0[0].total_cmp(&b.0[0]).then(a.0[1].total_cmp(&b.0[1])).then(self.ranks[a.1.task].cmp(&self.ranks[b.1.task])));
+        entries.sort_by(|a, b| {
+            a.0[0]
+                .total_cmp(&b.0[0])
+                .then(a.0[1].total_cmp(&b.0[1]))
+                .then(self.ranks[a.1.task].cmp(&self.ranks[b.1.task]))
+        });
 
         let (mut pins, mut latest) = (HashMap::new(), HashMap::new());
         let cure = "make the schedule from this workflow's trace.json";
         for (_, at, machine) in entries {
-            let late = self.tasks[at.task].parents.iter().map(|&task| At { task, ..at }).find(|parent| !pins.contains_key(parent));
+            let late = self.tasks[at.task]
+                .parents
+                .iter()
+                .map(|&task| At { task, ..at })
+                .find(|parent| !pins.contains_key(parent));
             if let Some(parent) = late {
-                return Err(source.error(format!("`{}` is not scheduled before `{}`, which needs it", self.label(parent), self.label(at)), cure));
+                return Err(source.error(
+                    format!("`{}` is not scheduled before `{}`, which needs it", self.label(parent), self.label(at)),
+                    cure,
+                ));
             }
             let pin = Pin { node: self.node_of(&machine, &names)?, after: latest.insert(machine, at) };
             if pins.insert(at, pin).is_some() {
@@ -59,7 +77,10 @@ impl Plan {
         let Some(nodes) = &self.flow.nodes else { return Ok(machine.to_owned()) };
         let number = machines.iter().position(|name| name == machine).or(machine.trim_start_matches('m').parse().ok());
         number.and_then(|number| nodes.get(number)).cloned().ok_or_else(|| {
-            InputError::new(format!("`nodes` has none for the machine `{machine}`"), "list one for each machine, and follow the schedule's result.json")
+            InputError::new(
+                format!("`nodes` has none for the machine `{machine}`"),
+                "list one for each machine, and follow the schedule's result.json",
+            )
         })
     }
 }

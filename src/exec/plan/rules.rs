@@ -59,7 +59,10 @@ pub struct Rule {
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-#[serde(untagged, expecting = "this is not a timeout; write a time such as \"10 min\", or a formula such as \"timeout * 2\"")]
+#[serde(
+    untagged,
+    expecting = "this is not a timeout; write a time such as \"10 min\", or a formula such as \"timeout * 2\""
+)]
 pub enum NewTimeout {
     Time(Seconds),
     Formula(Expression),
@@ -76,8 +79,23 @@ pub struct Case<'a> {
 
 impl Rule {
     pub fn new(name: &str, treatment: Treatment) -> Self {
-        let (task, fault, when, from, timeout, compensate, limit, set, resources, except, compensation) = Default::default();
-        Self { name: name.into(), task, fault, when, treatment, from, timeout, compensate, limit, set, resources, except, compensation }
+        let (task, fault, when, from, timeout, compensate, limit, set, resources, except, compensation) =
+            Default::default();
+        Self {
+            name: name.into(),
+            task,
+            fault,
+            when,
+            treatment,
+            from,
+            timeout,
+            compensate,
+            limit,
+            set,
+            resources,
+            except,
+            compensation,
+        }
     }
 
     /// It stands before every workflow's own rules: a lost node is no fault of the task.
@@ -101,7 +119,8 @@ impl Rule {
 pub fn choose<'r>(rules: &'r [Rule], case: &Case, spent: &mut Vec<&'r Rule>) -> Option<&'r Rule> {
     rules.iter().rev().filter(|rule| rule.holds(case)).find_map(|rule| {
         choose(&rule.except, case, spent).or_else(|| {
-            let has_turns = case.fired.get(&rule.name).is_none_or(|&count| count < rule.limit.map_or(USUAL_LIMIT, |limit| limit.0));
+            let has_turns =
+                case.fired.get(&rule.name).is_none_or(|&count| count < rule.limit.map_or(USUAL_LIMIT, |limit| limit.0));
             spent.extend((!has_turns).then_some(rule));
             has_turns.then_some(rule)
         })
@@ -125,7 +144,8 @@ impl Plan {
     pub(super) fn prepared(&self, mut rules: Vec<Rule>, source: &Source) -> Result<Vec<Rule>, InputError> {
         let mut names = self.rules.iter().flat_map(Rule::family).map(|rule| rule.name.clone()).collect();
         for (index, rule) in rules.iter_mut().enumerate() {
-            let (steps, name) = ([Step::Key("rules"), Step::Index(index)], format!("rule {}", self.rules.len() + index));
+            let (steps, name) =
+                ([Step::Key("rules"), Step::Index(index)], format!("rule {}", self.rules.len() + index));
             self.prepare(rule, name, &[], &steps, &mut names, source)?;
         }
         Ok(rules)
@@ -151,7 +171,8 @@ impl Plan {
         };
         checked.map_err(|(key, error)| source.place(error, source.locate(&[steps, &[Step::Key(key)]].concat())))?;
         if let (true, Some(Ok(from))) = (tasks.is_empty(), rule.from.as_ref().map(|id| self.task(id))) {
-            rule.task.0 = self.descendants(from).into_iter().chain([from]).map(|task| self.id(task).to_owned()).collect();
+            rule.task.0 =
+                self.descendants(from).into_iter().chain([from]).map(|task| self.id(task).to_owned()).collect();
         }
         for (index, child) in rule.except.iter_mut().enumerate() {
             let steps = [steps, &[Step::Key("except"), Step::Index(index)]].concat();
@@ -162,16 +183,22 @@ impl Plan {
 
     fn check_treatment(&self, rule: &Rule, tasks: &[String]) -> Result<(), (&'static str, InputError)> {
         let refusal = |key, problem: &str, cure: &str| Err((key, InputError::new(problem, cure)));
-        let tasks: Vec<usize> = tasks.iter().map(|id| self.task(id)).collect::<Result<_, _>>().map_err(|error| ("task", error))?;
-        let runs_again = matches!(rule.treatment, Treatment::Retry | Treatment::Restart | Treatment::Escalate | Treatment::Suspend);
+        let tasks: Vec<usize> =
+            tasks.iter().map(|id| self.task(id)).collect::<Result<_, _>>().map_err(|error| ("task", error))?;
+        let runs_again =
+            matches!(rule.treatment, Treatment::Retry | Treatment::Restart | Treatment::Escalate | Treatment::Suspend);
         match (rule.treatment, &rule.from) {
-            (Treatment::Restart, None) => refusal("do", "a restart needs a task to start from", "add `from`, with an earlier task's id"),
+            (Treatment::Restart, None) => {
+                refusal("do", "a restart needs a task to start from", "add `from`, with an earlier task's id")
+            }
             (Treatment::Restart, Some(id)) => {
                 let from = self.task(id).map_err(|error| ("from", error))?;
                 match tasks.iter().find(|&&task| task != from && !self.ancestors(task).contains(&from)) {
-                    Some(&task) => {
-                        refusal("from", &format!("`{}` does not depend on `{id}`", self.id(task)), "name an earlier task of its chain")
-                    }
+                    Some(&task) => refusal(
+                        "from",
+                        &format!("`{}` does not depend on `{id}`", self.id(task)),
+                        "name an earlier task of its chain",
+                    ),
                     None => Ok(()),
                 }
             }
@@ -187,7 +214,9 @@ impl Plan {
     }
 
     fn check_names(&self, rule: &mut Rule) -> Result<(), (&'static str, InputError)> {
-        let check = |key, names: Vec<&str>| names.into_iter().try_for_each(|name| self.check_name(name, &FACTS)).map_err(|error| (key, error));
+        let check = |key, names: Vec<&str>| {
+            names.into_iter().try_for_each(|name| self.check_name(name, &FACTS)).map_err(|error| (key, error))
+        };
         if let Some(when) = &rule.when {
             check("when", when.names())?;
             when.expect_condition().map_err(|error| ("when", error))?;
@@ -232,6 +261,9 @@ mod tests {
         };
         assert_eq!([1, 7, 9].map(|status| chosen(FaultKind::Exit, status, &[])), ["exit", "high", "nine"]);
         assert_eq!(chosen(FaultKind::Timeout, 9, &[]), "any");
-        assert_eq!([&["high"][..], &["high", "exit"], &["high", "exit", "any"]].map(|spent| chosen(FaultKind::Exit, 7, spent)), ["exit", "any", ""]);
+        assert_eq!(
+            [&["high"][..], &["high", "exit"], &["high", "exit", "any"]].map(|spent| chosen(FaultKind::Exit, 7, spent)),
+            ["exit", "any", ""]
+        );
     }
 }

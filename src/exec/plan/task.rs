@@ -26,7 +26,8 @@ pub struct Task {
 /// What a file is called in a working folder. `None` for a path that would lead out of it.
 pub fn local_name(path: &str) -> Option<String> {
     let parts = Path::new(path).components().filter(|part| *part != Component::CurDir);
-    let parts: Option<Vec<&str>> = parts.map(|part| if let Component::Normal(name) = part { name.to_str() } else { None }).collect();
+    let parts: Option<Vec<&str>> =
+        parts.map(|part| if let Component::Normal(name) = part { name.to_str() } else { None }).collect();
     parts.filter(|parts| !parts.is_empty()).map(|parts| parts.join("/"))
 }
 
@@ -46,16 +47,28 @@ impl Plan {
         }
         for output in &task.outputs.0 {
             let Some(name) = local_name(output) else {
-                return slip("outputs", format!("`{output}` is not inside the task's folder"), "write a relative path without `..`");
+                return slip(
+                    "outputs",
+                    format!("`{output}` is not inside the task's folder"),
+                    "write a relative path without `..`",
+                );
             };
             if let Some(other) = self.writers.insert(name, number) {
-                return slip("outputs", format!("`{}` writes `{output}` too", self.id(other)), "give each output a name of its own");
+                return slip(
+                    "outputs",
+                    format!("`{}` writes `{output}` too", self.id(other)),
+                    "give each output a name of its own",
+                );
             }
         }
         for name in &task.values.0 {
             expect_name(name).map_err(|error| ("values", error))?;
             if self.parameter_names.contains(name) || self.printers.insert(name.clone(), number).is_some() {
-                return slip("values", format!("the name `{name}` is taken"), "give each parameter and value a name of its own");
+                return slip(
+                    "values",
+                    format!("the name `{name}` is taken"),
+                    "give each parameter and value a name of its own",
+                );
             }
         }
         Ok(())
@@ -63,9 +76,12 @@ impl Plan {
 
     pub(super) fn link(&self, number: usize) -> Result<Task, Slip> {
         let settings = &self.flow.tasks[number];
-        let mut command = Words::parse(&settings.command, &|name| self.is_known(name)).map_err(|error| ("command", error))?;
-        let is_declared = |name: &str| self.writers.contains_key(name) || settings.inputs.0.iter().any(|input| input == name);
-        let mut own_files: Vec<PathBuf> = command.find_scripts(&self.flow.directory, is_declared).into_iter().map(Into::into).collect();
+        let mut command =
+            Words::parse(&settings.command, &|name| self.is_known(name)).map_err(|error| ("command", error))?;
+        let is_declared =
+            |name: &str| self.writers.contains_key(name) || settings.inputs.0.iter().any(|input| input == name);
+        let mut own_files: Vec<PathBuf> =
+            command.find_scripts(&self.flow.directory, is_declared).into_iter().map(Into::into).collect();
         let outputs: Vec<Template> = settings.outputs.0.iter().map(|output| Template::parse(output)).collect();
         for name in settings.outputs.0.iter().filter_map(|output| local_name(output)) {
             if let Some((folder, _)) = self.writer_around(&name).filter(|(folder, _)| *folder != name) {
@@ -76,21 +92,30 @@ impl Plan {
 
         let (mut inputs, mut suppliers) = (Vec::new(), BTreeSet::new());
         for input in &settings.inputs.0 {
-            let (template, writer) = (Template::parse(input), local_name(input).and_then(|name| Some(self.writer_around(&name)?.1)));
+            let (template, writer) =
+                (Template::parse(input), local_name(input).and_then(|name| Some(self.writer_around(&name)?.1)));
             let slip = |problem, cure| Err(("inputs", InputError::new(problem, cure)));
             match (writer, template.fixed().map(|name| self.flow.directory.join(name))) {
                 (Some(writer), _) if writer == number => {
                     return slip(format!("`{input}` is its own output"), "give the changed file a new name");
                 }
                 (Some(writer), _) => drop(suppliers.insert(writer)),
-                (None, Some(path)) if path.exists() && !self.flow.directory.starts_with(path.canonicalize().unwrap_or_default()) => {
+                (None, Some(path))
+                    if path.exists() && !self.flow.directory.starts_with(path.canonicalize().unwrap_or_default()) =>
+                {
                     own_files.push(path);
                 }
                 (None, Some(path)) if path.exists() => {
-                    return slip(format!("`{input}` holds the workflow itself"), "name the files, or pass {directory} to the command");
+                    return slip(
+                        format!("`{input}` holds the workflow itself"),
+                        "name the files, or pass {directory} to the command",
+                    );
                 }
                 (None, Some(_)) => {
-                    return slip(format!("no task writes `{input}`, and there is no such file"), "check the name; it is relative to this file");
+                    return slip(
+                        format!("no task writes `{input}`, and there is no such file"),
+                        "check the name; it is relative to this file",
+                    );
                 }
                 (None, None) => {}
             }
@@ -98,11 +123,20 @@ impl Plan {
         }
 
         let mut used: Vec<(&'static str, &str)> = command.names().map(|name| ("command", name)).collect();
-        used.extend(command.variables.iter().filter(|name| self.printers.contains_key(*name)).map(|name| ("command", name.as_str())));
+        used.extend(
+            command
+                .variables
+                .iter()
+                .filter(|name| self.printers.contains_key(*name))
+                .map(|name| ("command", name.as_str())),
+        );
         used.extend(inputs.iter().flat_map(|(input, _)| input.names()).map(|name| ("inputs", name)));
         used.extend(outputs.iter().flat_map(Template::names).map(|name| ("outputs", name)));
-        let conditions = [("when", settings.when.as_slice()), ("requires", &settings.requires.0), ("ensures", &settings.ensures.0)];
-        for (key, condition) in conditions.into_iter().flat_map(|(key, all)| all.iter().map(move |condition| (key, condition))) {
+        let conditions =
+            [("when", settings.when.as_slice()), ("requires", &settings.requires.0), ("ensures", &settings.ensures.0)];
+        for (key, condition) in
+            conditions.into_iter().flat_map(|(key, all)| all.iter().map(move |condition| (key, condition)))
+        {
             condition.expect_condition().map_err(|error| (key, error))?;
             used.extend(condition.names().into_iter().map(|name| (key, name)));
         }
@@ -111,7 +145,10 @@ impl Plan {
             match self.printers.get(name) {
                 Some(&printer) if printer != number => drop(suppliers.insert(printer)),
                 Some(_) if key != "ensures" => {
-                    return Err((key, InputError::new(format!("`{name}` is known only after this task"), "test it in `ensures`")));
+                    return Err((
+                        key,
+                        InputError::new(format!("`{name}` is known only after this task"), "test it in `ensures`"),
+                    ));
                 }
                 _ => {}
             }
@@ -120,7 +157,14 @@ impl Plan {
         for id in &settings.after.0 {
             parents.insert(self.task(id).map_err(|error| ("after", error))?);
         }
-        Ok(Task { command, inputs, outputs, own_files, parents: parents.into_iter().collect(), suppliers: suppliers.into_iter().collect() })
+        Ok(Task {
+            command,
+            inputs,
+            outputs,
+            own_files,
+            parents: parents.into_iter().collect(),
+            suppliers: suppliers.into_iter().collect(),
+        })
     }
 
     /// The outermost output that is this file or holds it, and its task.

@@ -96,7 +96,9 @@ impl Words {
             }
             if let Some(name) = Template::parse(&text.replace("${", "")).names().find(|name| is_known(name)) {
                 let problem = format!("`{{{name}}}` would paste a value into code");
-                let cure = format!("read the environment variable, as in \"${VARIABLE}{name}\", or pass it as a later argument");
+                let cure = format!(
+                    "read the environment variable, as in \"${VARIABLE}{name}\", or pass it as a later argument"
+                );
                 return Err(InputError::new(problem, cure));
             }
             let words = text.split(|letter: char| !letter.is_ascii_alphanumeric() && letter != '_');
@@ -133,7 +135,8 @@ impl Words {
 
 fn place_of_code(words: &[String]) -> Option<usize> {
     words.iter().enumerate().find_map(|(place, word)| {
-        let program = word.rsplit('/').next()?.trim_end_matches(|letter: char| letter.is_ascii_digit() || letter == '.');
+        let program =
+            word.rsplit('/').next()?.trim_end_matches(|letter: char| letter.is_ascii_digit() || letter == '.');
         let (_, letter) = INTERPRETERS.iter().find(|(names, _)| names.contains(&program))?;
         let is_flag = |word: &String| word.starts_with('-') && !word.starts_with("--") && word.ends_with(*letter);
         // The flags end at a script's name; `pipefail` is the value of one.
@@ -150,14 +153,19 @@ mod tests {
     #[test]
     fn only_names_in_single_braces_are_filled_in() {
         let fill = |text| Template::parse(text).fill(&|name| (name == "x").then(|| Value::Text("{y}".into())));
-        assert_eq!(fill("a{x}{x} {{x}} {print $1} {} {\"k\":{x}} {x").as_deref(), Ok("a{y}{y} {x} {print $1} {} {\"k\":{y}} {x"));
+        assert_eq!(
+            fill("a{x}{x} {{x}} {print $1} {} {\"k\":{x}} {x").as_deref(),
+            Ok("a{y}{y} {x} {print $1} {} {\"k\":{y}} {x")
+        );
         assert!(fill("{y}").is_err());
     }
 
     #[test]
     fn no_value_is_pasted_into_code() {
         let parse = |line: &str| {
-            Words::parse(&Command::Words(line.split(' ').map(|word| Value::Text(word.into())).collect()), &|name| name == "x")
+            Words::parse(&Command::Words(line.split(' ').map(|word| Value::Text(word.into())).collect()), &|name| {
+                name == "x"
+            })
         };
         for line in ["sh -c {x}", "env /bin/bash -eo pipefail -lc a{x}", "python3.11 -u -c {x}", "perl -ne {x}"] {
             assert!(parse(line).is_err(), "{line}");

@@ -52,7 +52,15 @@ impl History {
                 }
                 Event::Started { number, instance, task, attempt, resources, compensates } => {
                     live.insert(number, history.entries.len());
-                    history.entries.push(Entry { instance, task, number: Some(number), attempt, resources, compensates, ..Entry::default() });
+                    history.entries.push(Entry {
+                        instance,
+                        task,
+                        number: Some(number),
+                        attempt,
+                        resources,
+                        compensates,
+                        ..Entry::default()
+                    });
                 }
                 Event::Ended { number, report } => {
                     let Some(index) = live.remove(&number) else { return };
@@ -62,26 +70,38 @@ impl History {
                         _ if entry.compensates => {}
                         None => drop(history.settled.insert((entry.instance, entry.task.clone()))),
                         Some(fault) if fault.kind == FaultKind::Cancelled => {}
-                        Some(_) => drop(faulty.insert((entry.instance, entry.task.clone()), index)),
+                        Some(_) => _ = faulty.insert((entry.instance, entry.task.clone()), index),
                     }
                 }
                 Event::Treated { instance, task, decision } => {
-                    decision.again.iter().for_each(|task| drop(history.settled.remove(&(instance, task.clone()))));
-                    if matches!(decision.treatment, Treatment::Succeed | Treatment::Skip) && decision.compensation.is_none() {
+                    decision.again.iter().for_each(|task| _ = history.settled.remove(&(instance, task.clone())));
+                    if matches!(decision.treatment, Treatment::Succeed | Treatment::Skip)
+                        && decision.compensation.is_none()
+                    {
                         history.settled.insert((instance, task.clone()));
                     }
-                    faulty.get(&(instance, task)).into_iter().for_each(|&index| history.entries[index].decision = Some(decision.clone()));
+                    faulty
+                        .get(&(instance, task))
+                        .into_iter()
+                        .for_each(|&index| history.entries[index].decision = Some(decision.clone()));
                 }
                 Event::Skipped { instance, task, reason } => {
                     history.settled.insert((instance, task.clone()));
-                    history.entries.push(Entry { instance, task, outcome: "skipped".into(), message: reason, ..Entry::default() });
+                    history.entries.push(Entry {
+                        instance,
+                        task,
+                        outcome: "skipped".into(),
+                        message: reason,
+                        ..Entry::default()
+                    });
                 }
                 Event::Ordered { .. } => {}
             }
         })?;
         for (number, index) in live {
             let attempt = Attempt(folder.join(ATTEMPTS).join(number.to_string()));
-            let outcome = if attempt.report().is_some() { "ended" } else { attempt.holder().map_or("queued", |_| "running") };
+            let outcome =
+                if attempt.report().is_some() { "ended" } else { attempt.holder().map_or("queued", |_| "running") };
             history.entries[index].outcome = outcome.into();
         }
         Ok(history)
@@ -97,14 +117,29 @@ impl History {
 
     /// Those that were not merely cancelled.
     pub fn faults(&self) -> impl Iterator<Item = &Entry> {
-        self.entries.iter().filter(|entry| entry.report.fault.as_ref().is_some_and(|fault| fault.kind != FaultKind::Cancelled))
+        self.entries
+            .iter()
+            .filter(|entry| entry.report.fault.as_ref().is_some_and(|fault| fault.kind != FaultKind::Cancelled))
     }
 
     /// A row for each entry. The brief one fits a terminal.
     pub fn table(&self, is_brief: bool) -> Table {
-        let header = ["instance", "task", "attempt", "folder", "node", "seconds", "outcome", "rule", "treatment", "suspect", "message"];
+        let header = [
+            "instance",
+            "task",
+            "attempt",
+            "folder",
+            "node",
+            "seconds",
+            "outcome",
+            "rule",
+            "treatment",
+            "suspect",
+            "message",
+        ];
         let row = |entry: &Entry| {
-            let (decision, text) = (entry.decision.as_ref(), |text: Option<String>| Cell::Text(text.unwrap_or_default()));
+            let (decision, text) =
+                (entry.decision.as_ref(), |text: Option<String>| Cell::Text(text.unwrap_or_default()));
             let counted = |number: u64| Cell::Number(entry.number.map_or(f64::NAN, |_| number as f64));
             let has_ended = entry.report.seconds > 0.0;
             vec![
@@ -116,7 +151,9 @@ impl History {
                 if has_ended { (entry.report.seconds * 1e4).round() / 1e4 } else { f64::NAN }.into(),
                 entry.outcome.as_str().into(),
                 text(decision.and_then(|decision| decision.rule.clone())),
-                text(decision.map(|decision| if is_brief && decision.note.is_some() { "fail".into() } else { decision.describe() })),
+                text(decision.map(|decision| {
+                    if is_brief && decision.note.is_some() { "fail".into() } else { decision.describe() }
+                })),
                 text(decision.and_then(|decision| Some(decision.suspect.as_ref()?.task.clone()))),
                 Cell::Text(entry.message.chars().take(if is_brief { 100 } else { usize::MAX }).collect()),
             ]

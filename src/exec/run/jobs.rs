@@ -28,7 +28,9 @@ impl Run {
             "directory" => Value::Text(self.plan.flow.directory.to_string_lossy().into_owned()),
             "instance" => Value::Whole(at.instance as i64 + 1),
             "task" => Value::Text(self.plan.id(at.task).to_owned()),
-            "attempt" => Value::Whole(cell.tries as i64 + i64::from(matches!(cell.stage, Stage::Waiting | Stage::Running))),
+            "attempt" => {
+                Value::Whole(cell.tries as i64 + i64::from(matches!(cell.stage, Stage::Waiting | Stage::Running)))
+            }
             "cpus" => Value::Whole(self.requests(at)[0].cpus.map_or(1, |cpus| cpus.0 as i64)),
             _ => return None,
         })
@@ -71,11 +73,21 @@ impl Run {
             if self.load > 0 && self.load + weight > self.backend.capacity() {
                 break;
             }
-            let (attempt, job) = (cell.tries + u64::from(!compensates), if compensates { Ok(self.compensation(at)) } else { self.job(at) });
+            let (attempt, job) = (
+                cell.tries + u64::from(!compensates),
+                if compensates { Ok(self.compensation(at)) } else { self.job(at) },
+            );
             for resources in requests.into_iter().take(if job.is_ok() { usize::MAX } else { 1 }) {
                 let number = self.attempts.add(job.as_ref().unwrap_or(&Job::default()))?;
                 self.load += self.backend.weight(&resources);
-                self.record(Event::Started { number, instance, task: task.clone(), attempt, resources: resources.clone(), compensates })?;
+                self.record(Event::Started {
+                    number,
+                    instance,
+                    task: task.clone(),
+                    attempt,
+                    resources: resources.clone(),
+                    compensates,
+                })?;
                 match &job {
                     Ok(job) => tickets.push(Ticket { number, resources, timeout: job.timeout }),
                     Err(fault) => self.end(number, fault.clone().into())?,
@@ -88,7 +100,9 @@ impl Run {
 
     /// Itself where it is held, or the task that has its machine first, unless that may never run.
     fn obstacle(&self, at: At) -> Option<At> {
-        let is_to_come = |&before: &At| !self.state.cell(before).stage.is_settled() && self.state.instances[before.instance].stuck == 0;
+        let is_to_come = |&before: &At| {
+            !self.state.cell(before).stage.is_settled() && self.state.instances[before.instance].stuck == 0
+        };
         let is_held = self.state.holds.iter().any(|hold| hold.covers(at.into()));
         is_held.then_some(at).or_else(|| self.plan.pins.get(&at)?.after.filter(is_to_come))
     }
@@ -103,7 +117,8 @@ impl Run {
     }
 
     fn job(&self, at: At) -> Result<Job, Fault> {
-        let (settings, task, scope) = (&self.plan.flow.tasks[at.task], &self.plan.tasks[at.task], |name: &str| self.value(at, name));
+        let (settings, task, scope) =
+            (&self.plan.flow.tasks[at.task], &self.plan.tasks[at.task], |name: &str| self.value(at, name));
         broken(&settings.requires.0, &scope, FaultKind::Input).map_or(Ok(()), Err)?;
         let unusable = |message| Fault::new(FaultKind::Input, message);
         let outside = |path: &str| unusable(format!("`{path}` is not inside the task's folder"));
@@ -112,7 +127,12 @@ impl Run {
             let path = template.fill(&scope).map_err(unusable)?;
             let own_name = || Path::new(&path).file_name()?.to_str().map(str::to_owned).filter(|_| writer.is_none());
             let name = local_name(&path).or_else(own_name).ok_or_else(|| outside(&path))?;
-            inputs.push((writer.map_or(self.plan.flow.directory.join(&path), |task| self.outputs_of(At { task, ..at }).join(&name)), name));
+            inputs.push((
+                writer.map_or(self.plan.flow.directory.join(&path), |task| {
+                    self.outputs_of(At { task, ..at }).join(&name)
+                }),
+                name,
+            ));
         }
         for template in &task.outputs {
             let path = template.fill(&scope).map_err(unusable)?;
@@ -135,7 +155,11 @@ impl Run {
         let cell = self.state.cell(at);
         Job {
             command: cell.decision().and_then(|decision| decision.compensation.clone()).unwrap_or_default(),
-            environment: self.environment(at, &|name| self.fact(at, None, name), &["fault", "status", "message", "node"]),
+            environment: self.environment(
+                at,
+                &|name| self.fact(at, None, name),
+                &["fault", "status", "message", "node"],
+            ),
             directory: cell.last.as_ref().map(|last| self.attempts.get(last.0).work()),
             ..Job::default()
         }
@@ -143,8 +167,16 @@ impl Run {
 
     /// Only the values of its own parents, so that it does not depend on which other task happened to end first.
     fn environment<T: FromIterator<(String, String)>>(&self, at: At, scope: Scope, more: &[&str]) -> T {
-        let printed = self.plan.tasks[at.task].parents.iter().flat_map(|&parent| &self.plan.flow.tasks[parent].values.0);
-        let names = self.plan.parameter_names.iter().chain(printed).map(String::as_str).chain(BUILT_IN).chain(more.iter().copied());
+        let printed =
+            self.plan.tasks[at.task].parents.iter().flat_map(|&parent| &self.plan.flow.tasks[parent].values.0);
+        let names = self
+            .plan
+            .parameter_names
+            .iter()
+            .chain(printed)
+            .map(String::as_str)
+            .chain(BUILT_IN)
+            .chain(more.iter().copied());
         names.filter_map(|name| Some((format!("{VARIABLE}{name}"), scope(name)?.to_string()))).collect()
     }
 }

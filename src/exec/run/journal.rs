@@ -44,10 +44,23 @@ pub enum Event {
         compensates: bool,
     },
     /// Written after the outputs are committed.
-    Ended { number: u64, report: Report },
-    Treated { instance: usize, task: String, decision: Decision },
-    Skipped { instance: usize, task: String, reason: String },
-    Ordered { order: Order },
+    Ended {
+        number: u64,
+        report: Report,
+    },
+    Treated {
+        instance: usize,
+        task: String,
+        decision: Decision,
+    },
+    Skipped {
+        instance: usize,
+        task: String,
+        reason: String,
+    },
+    Ordered {
+        order: Order,
+    },
 }
 
 /// What is done about a fault, with every formula worked out.
@@ -76,7 +89,17 @@ pub struct Suspect {
 impl Decision {
     pub fn failure(note: String, suspect: Option<Suspect>) -> Self {
         let (rule, again, set, timeout, resources, compensation) = Default::default();
-        Self { rule, treatment: Treatment::Fail, again, set, timeout, resources, compensation, suspect, note: Some(note) }
+        Self {
+            rule,
+            treatment: Treatment::Fail,
+            again,
+            set,
+            timeout,
+            resources,
+            compensation,
+            suspect,
+            note: Some(note),
+        }
     }
 
     /// Such as `restart from mesh with cells = 20`.

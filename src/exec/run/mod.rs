@@ -113,7 +113,10 @@ impl Run {
                 return Ok(true);
             }
             if is_idle && !was_idle {
-                observer.tell(&format!("all that is left is suspended; `darwinflow steer {} continue` goes on", self.folder.display()));
+                observer.tell(&format!(
+                    "all that is left is suspended; `darwinflow steer {} continue` goes on",
+                    self.folder.display()
+                ));
             }
             was_idle = is_idle;
             self.collect()?;
@@ -201,16 +204,20 @@ impl Run {
 
     /// From the execution's folder: an instance's outputs, or its last attempt if it failed or has none.
     pub fn files_of(&self, instance: usize) -> String {
-        let attempts = self.cells_of(instance).filter_map(|cell| Some((cell.stage == Stage::Failed, cell.last.as_ref()?.0)));
+        let attempts =
+            self.cells_of(instance).filter_map(|cell| Some((cell.stage == Stage::Failed, cell.last.as_ref()?.0)));
         match attempts.max() {
-            Some((has_failed, number)) if has_failed || !self.store.of(instance).exists() => format!("{ATTEMPTS}/{number}"),
+            Some((has_failed, number)) if has_failed || !self.store.of(instance).exists() => {
+                format!("{ATTEMPTS}/{number}")
+            }
             _ => format!("store/{}", instance + 1),
         }
     }
 
     /// A parameter as it stands, or what a task printed.
     pub fn own_value(&self, instance: usize, name: &str) -> Option<Value> {
-        let layers = [&self.state.instances[instance].values, &self.plan.instances.points[instance], &self.plan.flow.parameters];
+        let layers =
+            [&self.state.instances[instance].values, &self.plan.instances.points[instance], &self.plan.flow.parameters];
         layers.into_iter().find_map(|values| values.get(name)).cloned()
     }
 }

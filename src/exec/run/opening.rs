@@ -59,9 +59,12 @@ impl Run {
         let done = self.plan.cells().filter(|&at| self.state.cell(at).stage == Stage::Done).map(|at| at.task);
         for task in BTreeSet::from_iter(done) {
             let has_changed = |name: String| before.get(&name).is_some_and(|then| Some(then) != present.get(&name));
-            if let Some(path) = self.plan.tasks[task].own_files.iter().find(|path| has_changed(name_of(&self.plan, path))) {
+            if let Some(path) =
+                self.plan.tasks[task].own_files.iter().find(|path| has_changed(name_of(&self.plan, path)))
+            {
                 let problem = format!("this input has changed since `{}` ran with it", self.plan.id(task));
-                return Err(InputError::new(problem, "put it back as it was, or start again with --force").in_file(path.display()));
+                return Err(InputError::new(problem, "put it back as it was, or start again with --force")
+                    .in_file(path.display()));
             }
         }
         Ok(())
@@ -92,7 +95,8 @@ fn check_requests(plan: &Plan, backend: &dyn Backend) -> Result<(), InputError> 
     };
     for at in plan.cells().filter(|at| at.instance == 0 || !plan.pins.is_empty()) {
         let id = plan.id(at.task);
-        let own_rules = || rules.iter().filter(|rule| rule.task.is_empty() || rule.task.0.iter().any(|task| task == id));
+        let own_rules =
+            || rules.iter().filter(|rule| rule.task.is_empty() || rule.task.0.iter().any(|task| task == id));
         for request in plan.requests(at.task, plan.pins.get(&at)) {
             for (rule, changes) in own_rules().filter_map(|rule| Some((rule, rule.resources.as_ref()?))) {
                 check(changes.or(&request), &rule.name)?;
@@ -116,7 +120,11 @@ fn clear(plan: &Plan, folder: &Path, attempts: &Attempts, store: &Store) -> Resu
         return Err(InputError::new(problem, "move it away, or choose another --out").in_file(path.display()).into());
     }
     attempts.clear()?;
-    let (journal, gone) = (folder.join(JOURNAL), |path: &Path, cause| if path.exists() { Err(OutputError { path: path.to_owned(), cause }) } else { Ok(()) });
+    let (journal, gone) =
+        (
+            folder.join(JOURNAL),
+            |path: &Path, cause| if path.exists() { Err(OutputError { path: path.to_owned(), cause }) } else { Ok(()) },
+        );
     std::fs::remove_file(&journal).or_else(|cause| gone(&journal, cause))?;
     Ok(std::fs::remove_dir_all(&store.path).or_else(|cause| gone(&store.path, cause))?)
 }

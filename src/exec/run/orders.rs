@@ -50,8 +50,12 @@ impl Order {
         let numbered = typed.rsplit_once('#').and_then(|(id, number)| Some((id, number.parse::<usize>().ok()?)));
         match (numbered.filter(|_| plan.task(typed).is_err()), plan.instances.points.len()) {
             (None, _) => Ok(Choice { instance: None, task: Some(plan.task(typed)?) }),
-            (Some((id, number)), count) if (1..=count).contains(&number) => Ok(At { instance: number - 1, task: plan.task(id)? }.into()),
-            (Some((_, number)), count) => Err(InputError::new(format!("there is no instance {number}"), format!("choose from 1 to {count}"))),
+            (Some((id, number)), count) if (1..=count).contains(&number) => {
+                Ok(At { instance: number - 1, task: plan.task(id)? }.into())
+            }
+            (Some((_, number)), count) => {
+                Err(InputError::new(format!("there is no instance {number}"), format!("choose from 1 to {count}")))
+            }
         }
     }
 

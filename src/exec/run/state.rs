@@ -103,7 +103,8 @@ impl State {
         let (cells, tasks) = (plan.cells().map(cell).collect(), plan.tasks.len());
         let instances = plan.instances.points.iter().map(|_| Instance::default()).collect();
         let (ready, faulted, live, unwanted, holds, settled, suspended, completed) = Default::default();
-        let mut state = Self { cells, tasks, instances, ready, faulted, live, unwanted, holds, settled, suspended, completed };
+        let mut state =
+            Self { cells, tasks, instances, ready, faulted, live, unwanted, holds, settled, suspended, completed };
         plan.cells().for_each(|at| state.refresh(plan, at));
         state
     }
@@ -123,7 +124,10 @@ impl State {
     /// An event about a task that the plan lacks is passed over.
     pub fn apply(&mut self, plan: &Plan, event: &Event) -> Option<()> {
         let find = |instance: usize, id: &str| {
-            Some(At { instance: instance.checked_sub(1).filter(|&index| index < plan.instances.points.len())?, task: plan.task(id).ok()? })
+            Some(At {
+                instance: instance.checked_sub(1).filter(|&index| index < plan.instances.points.len())?,
+                task: plan.task(id).ok()?,
+            })
         };
         match event {
             Event::Began { .. } => {}
@@ -232,7 +236,8 @@ impl State {
         if let (Stage::Done | Stage::Forced, Some(last)) = (stage, &cell.last) {
             instance.values.extend(last.1.values.clone());
         }
-        let shift = |count: usize, counts: fn(Stage) -> bool| count + usize::from(counts(stage)) - usize::from(counts(before));
+        let shift =
+            |count: usize, counts: fn(Stage) -> bool| count + usize::from(counts(stage)) - usize::from(counts(before));
         self.completed -= usize::from(instance.settled == self.tasks);
         instance.settled = shift(instance.settled, Stage::is_settled);
         self.completed += usize::from(instance.settled == self.tasks);
@@ -255,6 +260,10 @@ impl State {
             Stage::Waiting | Stage::Compensating if is_free => self.ready.insert(key, at),
             _ => self.ready.remove(&key),
         };
-        if stage == Stage::Faulted { self.faulted.insert(at) } else { self.faulted.remove(&at) };
+        if stage == Stage::Faulted {
+            self.faulted.insert(at)
+        } else {
+            self.faulted.remove(&at)
+        };
     }
 }

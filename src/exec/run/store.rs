@@ -22,7 +22,10 @@ pub struct Store {
 impl Store {
     pub fn new(folder: &Path) -> Self {
         let good = std::fs::read(folder.join(GOOD)).ok().and_then(|bytes| serde_json::from_slice(&bytes).ok());
-        Self { path: std::path::absolute(folder).unwrap_or(folder.to_owned()).join("store"), good: good.unwrap_or_default() }
+        Self {
+            path: std::path::absolute(folder).unwrap_or(folder.to_owned()).join("store"),
+            good: good.unwrap_or_default(),
+        }
     }
 
     pub fn of(&self, instance: usize) -> PathBuf {
@@ -41,7 +44,8 @@ impl Store {
     pub fn remember_good(&mut self, plan: &Plan, state: &State) -> Result<(), OutputError> {
         let good = plan.cells().filter(|&at| state.is_complete(at.instance) && state.cell(at).stage == Stage::Done);
         let upstream = good.filter(|at| !plan.children[at.task].is_empty());
-        self.good.extend(upstream.filter_map(|at| Some((key(plan, at), state.cell(at).last.as_ref()?.1.digest.clone()))));
+        self.good
+            .extend(upstream.filter_map(|at| Some((key(plan, at), state.cell(at).last.as_ref()?.1.digest.clone()))));
         if self.good.is_empty() {
             return Ok(());
         }
@@ -73,7 +77,10 @@ impl Run {
             return Ok(());
         }
         let work = self.attempts.get(number).work();
-        let named = self.plan.tasks[at.task].outputs.iter().filter_map(|output| local_name(&output.fill(&|name| self.value(at, name)).ok()?));
+        let named = self.plan.tasks[at.task]
+            .outputs
+            .iter()
+            .filter_map(|output| local_name(&output.fill(&|name| self.value(at, name)).ok()?));
         // Those of the report keep the names that they had when it started. A compensation may have added others.
         for name in report.outputs.iter().map(|output| output.0.clone()).chain(named) {
             let (source, target) = (work.join(&name), self.store.of(at.instance).join(&name));
@@ -81,7 +88,11 @@ impl Run {
                 target.parent().map_or(Ok(()), std::fs::create_dir_all)?;
                 let _ = remove(&target);
                 // A link would lead nowhere from the store.
-                if source.is_symlink() && source.is_file() { std::fs::copy(&source, &target).map(drop) } else { std::fs::rename(&source, &target) }
+                if source.is_symlink() && source.is_file() {
+                    std::fs::copy(&source, &target).map(drop)
+                } else {
+                    std::fs::rename(&source, &target)
+                }
             };
             if source.exists() {
                 transfer().map_err(|cause| OutputError { path: target.clone(), cause })?;

@@ -13,7 +13,9 @@ impl Run {
     /// Of the tasks that are settled. One that was skipped takes no time.
     pub fn trace(&self, history: &History) -> String {
         let (plan, is_settled) = (&self.plan, |&at: &At| self.state.cell(at).stage.is_settled());
-        let report = |at: At| Some(self.state.cell(at)).filter(|cell| cell.stage != Stage::Skipped)?.last.as_ref().map(|last| &last.1);
+        let report = |at: At| {
+            Some(self.state.cell(at)).filter(|cell| cell.stage != Stage::Skipped)?.last.as_ref().map(|last| &last.1)
+        };
         let labels = |at: At, tasks: &[usize]| {
             tasks.iter().map(|&task| At { task, ..at }).filter(is_settled).map(|at| plan.label(at)).collect::<Vec<_>>()
         };
@@ -41,7 +43,8 @@ impl Run {
         }));
         let mut nodes = BTreeSet::new();
         let executed = lines(plan.cells().filter(is_settled).map(|at| {
-            let mut task = json!({ "id": plan.label(at), "runtimeInSeconds": report(at).map_or(0.0, |report| report.seconds) });
+            let mut task =
+                json!({ "id": plan.label(at), "runtimeInSeconds": report(at).map_or(0.0, |report| report.seconds) });
             if let Some(node) = report(at).and_then(|report| report.node.as_ref()) {
                 task["machines"] = json!([node]);
                 nodes.insert(node);
@@ -53,7 +56,9 @@ impl Run {
             machines if machines.is_empty() => machines,
             machines => format!(", \"machines\": [{machines}\n  ]"),
         };
-        let date = humantime::format_rfc3339_seconds(SystemTime::UNIX_EPOCH + Duration::from_secs(history.began.min(2e11) as u64));
+        let date = humantime::format_rfc3339_seconds(
+            SystemTime::UNIX_EPOCH + Duration::from_secs(history.began.min(2e11) as u64),
+        );
         format!(
             "{{\"name\": {}, \"schemaVersion\": \"1.5\", \"workflow\": {{\n  \
              \"specification\": {{\"tasks\": [{specified}\n  ], \"files\": [{files}\n  ]}},\n  \

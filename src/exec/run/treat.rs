@@ -12,12 +12,14 @@ use crate::units::{counted, significant};
 impl Run {
     pub(super) fn treat(&mut self, at: At, observer: &mut dyn Observer) -> Result<(), Error> {
         let cell = self.state.cell(at);
-        let (is_compensated, (number, report)) = (cell.decision().is_some(), cell.last.as_deref().cloned().unwrap_or_default());
+        let (is_compensated, (number, report)) =
+            (cell.decision().is_some(), cell.last.as_deref().cloned().unwrap_or_default());
         let fault = report.fault.clone().unwrap_or(Fault::new(FaultKind::Lost, ""));
         let decision = cell.decision().cloned().unwrap_or_else(|| self.decide(at, &fault));
         if !is_compensated || decision.rule.is_none() {
             let rule = decision.rule.as_ref().map_or(String::new(), |rule| format!(" by `{rule}`"));
-            let news = format!("{}: {}: {}; {}{rule}", self.plan.label(at), fault.kind, fault.message, decision.describe());
+            let news =
+                format!("{}: {}: {}; {}{rule}", self.plan.label(at), fault.kind, fault.message, decision.describe());
             observer.tell(&printable(&news));
         }
         let is_final = decision.compensation.is_none();
@@ -56,7 +58,9 @@ impl Run {
         let (scope, mut spent) = (|name: &str| self.fact(at, suspect.as_ref(), name), Vec::new());
         let case = Case { task: self.plan.id(at.task), kind: fault.kind, scope: &scope, fired };
         let decision = match (choose(&self.plan.rules, &case, &mut spent), spent.first()) {
-            (Some(rule), _) => self.worked_out(rule, &scope).map_err(|problem| format!("in `{}`, {problem}", rule.name)),
+            (Some(rule), _) => {
+                self.worked_out(rule, &scope).map_err(|problem| format!("in `{}`, {problem}", rule.name))
+            }
             (None, Some(rule)) => {
                 let times = counted(fired.get(&rule.name).copied().unwrap_or(0), "time");
                 Err(format!("`{}` has fired {times}, which is its `limit`, and the fault is still there", rule.name))
@@ -68,12 +72,17 @@ impl Run {
 
     fn worked_out(&self, rule: &Rule, scope: Scope) -> Result<Decision, String> {
         let unusable = |formula: &Expression| format!("`{}` has no usable value{}", formula.text, formula.facts(scope));
-        let set = rule.set.iter().map(|(name, formula)| Ok((name.clone(), formula.value(scope).ok_or_else(|| unusable(formula))?)));
+        let set = rule
+            .set
+            .iter()
+            .map(|(name, formula)| Ok((name.clone(), formula.value(scope).ok_or_else(|| unusable(formula))?)));
         let timeout = rule.timeout.as_ref().map(|timeout| match timeout {
             NewTimeout::Time(time) => Ok(time.0),
-            NewTimeout::Formula(formula) => {
-                formula.value(scope).and_then(|value| value.number()).filter(|&seconds| seconds > 0.0).ok_or_else(|| unusable(formula))
-            }
+            NewTimeout::Formula(formula) => formula
+                .value(scope)
+                .and_then(|value| value.number())
+                .filter(|&seconds| seconds > 0.0)
+                .ok_or_else(|| unusable(formula)),
         });
         let from = rule.from.iter().filter_map(|id| self.plan.task(id).ok());
         let again = from.flat_map(|from| std::iter::once(from).chain(self.plan.descendants(from)));
@@ -98,7 +107,8 @@ impl Run {
         let mut ancestors = Vec::from_iter(self.plan.ancestors(at.task));
         ancestors.sort_by_key(|&task| self.plan.ranks[task]);
         let required = self.plan.flow.tasks[at.task].requires.0.iter();
-        let broken = required.filter(|condition| !condition.holds(&|name| self.value(at, name))).flat_map(Expression::names);
+        let broken =
+            required.filter(|condition| !condition.holds(&|name| self.value(at, name))).flat_map(Expression::names);
         let broken: Vec<&str> = broken.collect();
         ancestors.into_iter().find_map(|task| {
             let (cell, upstream) = (self.state.cell(At { task, ..at }), At { task, ..at });
@@ -106,7 +116,9 @@ impl Run {
             let reason = match (&report.fault, broken.iter().find(|name| report.values.contains_key(**name))) {
                 (Some(fault), _) => format!("it was forced to succeed, though {}", fault.message),
                 (_, Some(name)) => format!("its `{name}` breaks what `{}` requires", self.plan.id(at.task)),
-                _ if self.store.has_changed(&self.plan, upstream, &report.digest) => "its outputs changed since the last good run".into(),
+                _ if self.store.has_changed(&self.plan, upstream, &report.digest) => {
+                    "its outputs changed since the last good run".into()
+                }
                 _ => return None,
             };
             Some(Suspect { task: self.plan.id(task).to_owned(), reason })
@@ -116,13 +128,24 @@ impl Run {
     /// Of an instance's first task that failed.
     pub fn setback(&self, instance: usize) -> Option<Setback> {
         let cells = (0..self.plan.tasks.len()).map(|task| (task, self.state.cell(At { instance, task })));
-        let (task, cell) = cells.filter(|(_, cell)| cell.stage == Stage::Failed).min_by_key(|&(task, _)| self.plan.ranks[task])?;
+        let (task, cell) =
+            cells.filter(|(_, cell)| cell.stage == Stage::Failed).min_by_key(|&(task, _)| self.plan.ranks[task])?;
         let ((number, report), decision) = (cell.last.as_deref()?, cell.decision()?);
         let (fault, label) = (report.fault.clone()?, self.plan.label(At { instance, task }));
-        let mut lines = vec![format!("{label} failed after {} s ({}): {}", significant(report.seconds, 2), fault.kind, fault.message)];
-        lines.extend(decision.note.clone().or(decision.rule.as_ref().map(|rule| format!("`{rule}` says that it fails"))));
-        lines.extend(decision.suspect.as_ref().map(|suspect| format!("the suspect is `{}`: {}", suspect.task, suspect.reason)));
-        lines.push(format!("its files are in {}", self.folder.join(super::ATTEMPTS).join(number.to_string()).display()));
+        let mut lines = vec![format!(
+            "{label} failed after {} s ({}): {}",
+            significant(report.seconds, 2),
+            fault.kind,
+            fault.message
+        )];
+        lines.extend(
+            decision.note.clone().or(decision.rule.as_ref().map(|rule| format!("`{rule}` says that it fails"))),
+        );
+        lines.extend(
+            decision.suspect.as_ref().map(|suspect| format!("the suspect is `{}`: {}", suspect.task, suspect.reason)),
+        );
+        lines
+            .push(format!("its files are in {}", self.folder.join(super::ATTEMPTS).join(number.to_string()).display()));
         let account = lines.iter().map(|line| printable(line)).collect::<Vec<_>>().join("\n  ");
         Some(Setback { task: self.plan.id(task).to_owned(), fault, account })
     }

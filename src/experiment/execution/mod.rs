@@ -37,7 +37,8 @@ pub fn execute(
     let tables = flow.instances.iter().flat_map(|instances| &instances.table).chain(&flow.schedule);
     checkpoint.witness(tables.map(|path| flow.directory.join(path)), folder)?;
     let saved = Flow { directory: folder.path_to(&flow.directory), ..flow };
-    checkpoint.settings = toml::to_string(&saved).map_err(|error| InputError::new(error.to_string(), "use paths in UTF-8"))?;
+    checkpoint.settings =
+        toml::to_string(&saved).map_err(|error| InputError::new(error.to_string(), "use paths in UTF-8"))?;
 
     let mut run = Run::open(plan?, folder.path(), folder.is_resumed())?;
     folder.forget_result();
@@ -91,16 +92,29 @@ fn results(run: &Run, history: &History) -> Result<Results, Error> {
         "seconds": history.seconds,
         "instances": instances.collect::<Vec<_>>(),
     }))?;
-    let stages = [(Stage::Done, "done"), (Stage::Forced, "forced to succeed"), (Stage::Skipped, "skipped"), (Stage::Failed, "failed"), (Stage::Waiting, "not run")];
+    let stages = [
+        (Stage::Done, "done"),
+        (Stage::Forced, "forced to succeed"),
+        (Stage::Skipped, "skipped"),
+        (Stage::Failed, "failed"),
+        (Stage::Waiting, "not run"),
+    ];
     let stages = stages.map(|(stage, name)| (run.stages().filter(|&known| known == stage).count(), name));
-    let stages: Vec<String> = stages.iter().filter(|stage| stage.0 > 0).map(|(count, name)| format!("{count} {name}")).collect();
+    let stages: Vec<String> =
+        stages.iter().filter(|stage| stage.0 > 0).map(|(count, name)| format!("{count} {name}")).collect();
     let mut lines = vec![
         ("outcome", if run.is_met() { "completed" } else { "failed" }.to_owned()),
         ("tasks", stages.join(", ")),
-        ("attempts", format!("{attempts}, with {}, in {} s", counted(faults, "fault"), significant(history.seconds, 3))),
+        (
+            "attempts",
+            format!("{attempts}, with {}, in {} s", counted(faults, "fault"), significant(history.seconds, 3)),
+        ),
     ];
     if count > 1 {
-        lines.insert(1, ("instances", format!("{} of {count} completed; {} must", run.completed(), plan.instances.threshold)));
+        lines.insert(
+            1,
+            ("instances", format!("{} of {count} completed; {} must", run.completed(), plan.instances.threshold)),
+        );
     } else {
         lines.extend(plan.value_names().take(20).filter_map(|name| Some((name, run.own_value(0, name)?.to_string()))));
     }
@@ -115,9 +129,16 @@ fn results(run: &Run, history: &History) -> Result<Results, Error> {
 
 fn shortfall(run: &Run) -> Option<String> {
     let instances = &run.plan.instances;
-    let accounts = (0..instances.points.len()).filter_map(|instance| run.setback(instance)).map(|setback| setback.account);
-    let count = format!("only {} of {} instances completed, and {} must", run.completed(), instances.points.len(), instances.threshold);
-    let lines: Vec<String> = (instances.points.len() > 1).then_some(count).into_iter().chain(accounts.take(SETBACKS_SHOWN)).collect();
+    let accounts =
+        (0..instances.points.len()).filter_map(|instance| run.setback(instance)).map(|setback| setback.account);
+    let count = format!(
+        "only {} of {} instances completed, and {} must",
+        run.completed(),
+        instances.points.len(),
+        instances.threshold
+    );
+    let lines: Vec<String> =
+        (instances.points.len() > 1).then_some(count).into_iter().chain(accounts.take(SETBACKS_SHOWN)).collect();
     let cure = "mend the cause, give `darwinflow steer` the folder and `retry` or `rules FILE`, and then resume it";
     (!run.is_met()).then(|| format!("{}\n  help: {cure}", lines.join("\n")))
 }

@@ -24,7 +24,12 @@ impl<'a> Levels<'a> {
             levels.sort_by(f64::total_cmp);
             levels.dedup();
             let places = numbers.iter().map(|number| levels.partition_point(|level| level < number)).collect();
-            return Self { name, labels: levels.iter().map(|&level| significant(level, 4)).collect(), numbers: Some(levels), places };
+            return Self {
+                name,
+                labels: levels.iter().map(|&level| significant(level, 4)).collect(),
+                numbers: Some(levels),
+                places,
+            };
         }
         let (mut labels, mut known) = (Vec::new(), std::collections::HashMap::new());
         let place = |value: &Value| {
@@ -56,8 +61,10 @@ pub(super) fn add_figure(run: &Run, results: &mut Results) {
     let Some(response) = plan.instances.response.as_deref().or(plan.value_names().last()) else { return };
     let number = |instance| run.own_value(instance, response).filter(|_| run.is_complete(instance))?.number();
     let responses: Vec<f64> = instances.clone().map(|instance| number(instance).unwrap_or(f64::NAN)).collect();
-    let column = |name: &String| instances.clone().filter_map(|instance| run.own_value(instance, name)).collect::<Vec<_>>();
-    let mut varied: Vec<(&str, Vec<Value>)> = plan.instances.names.iter().map(|name| (name.as_str(), column(name))).collect();
+    let column =
+        |name: &String| instances.clone().filter_map(|instance| run.own_value(instance, name)).collect::<Vec<_>>();
+    let mut varied: Vec<(&str, Vec<Value>)> =
+        plan.instances.names.iter().map(|name| (name.as_str(), column(name))).collect();
     varied.retain(|(_, values)| values.iter().any(|value| *value != values[0]));
     if varied.is_empty() || responses.iter().all(|response| response.is_nan()) {
         return;
@@ -68,7 +75,10 @@ pub(super) fn add_figure(run: &Run, results: &mut Results) {
         let are_apart = std::collections::HashSet::<_>::from_iter(&spots).len() == spots.len();
         if are_apart && across.labels.len().saturating_mul(up.labels.len()) <= 2 * spots.len() {
             let axes = [across, up].map(|levels| (levels.name.to_owned(), levels.labels));
-            results.figure("response", Surface { response: response.to_owned(), axes, cells: spots.into_iter().zip(responses).collect() });
+            results.figure(
+                "response",
+                Surface { response: response.to_owned(), axes, cells: spots.into_iter().zip(responses).collect() },
+            );
             return;
         }
     }

@@ -46,8 +46,17 @@ impl Evaluations {
     pub fn open(plan: Plan, workspace: &Workspace, cache: Option<PathBuf>) -> Result<Self, Error> {
         let (folder, failed) = (workspace.path.clone(), |cause| OutputError { path: workspace.path.clone(), cause });
         if folder.exists() && !workspace.is_resumed {
-            if !folder.join(LOG).exists() || cache.as_ref().is_some_and(|cache| cache.canonicalize().is_ok_and(|cache| folder.canonicalize().is_ok_and(|own| cache.starts_with(own)))) {
-                let error = InputError::new("the simulation needs this name for a folder of its own", "move it away, or choose another --out");
+            if !folder.join(LOG).exists()
+                || cache.as_ref().is_some_and(|cache| {
+                    cache
+                        .canonicalize()
+                        .is_ok_and(|cache| folder.canonicalize().is_ok_and(|own| cache.starts_with(own)))
+                })
+            {
+                let error = InputError::new(
+                    "the simulation needs this name for a folder of its own",
+                    "move it away, or choose another --out",
+                );
                 return Err(error.in_file(folder.display()).into());
             }
             std::fs::remove_dir_all(&folder).map_err(failed)?;
@@ -74,7 +83,9 @@ impl Evaluations {
     pub fn evaluate(&mut self, points: &[Values]) -> Result<(), Error> {
         let keys: Vec<String> = points.iter().map(|point| self.key(point)).collect();
         let mut seen = HashSet::new();
-        let mut new: Vec<usize> = (0..points.len()).filter(|&index| !self.places.contains_key(&keys[index]) && seen.insert(&keys[index])).collect();
+        let mut new: Vec<usize> = (0..points.len())
+            .filter(|&index| !self.places.contains_key(&keys[index]) && seen.insert(&keys[index]))
+            .collect();
         if new.is_empty() {
             return Ok(());
         }
@@ -83,11 +94,14 @@ impl Evaluations {
         let list = self.folder.join(&name).join("points.json");
         let begun: Option<Vec<usize>> = std::fs::read(&list).ok().and_then(|bytes| serde_json::from_slice(&bytes).ok());
         let begun = begun.filter(|begun| begun.iter().all(|&index| index < points.len()));
-        let mut found: HashMap<usize, Evaluation> = new.iter().filter_map(|&index| Some((index, self.cached(&keys[index])?))).collect();
-        let unknown = begun.clone().unwrap_or_else(|| new.iter().copied().filter(|index| !found.contains_key(index)).collect());
+        let mut found: HashMap<usize, Evaluation> =
+            new.iter().filter_map(|&index| Some((index, self.cached(&keys[index])?))).collect();
+        let unknown =
+            begun.clone().unwrap_or_else(|| new.iter().copied().filter(|index| !found.contains_key(index)).collect());
         if !unknown.is_empty() {
             write_file(&list, &serde_json::to_vec(&unknown).unwrap_or_default())?;
-            let run = self.execute(unknown.iter().map(|&index| points[index].clone()).collect(), &name, begun.is_some())?;
+            let run =
+                self.execute(unknown.iter().map(|&index| points[index].clone()).collect(), &name, begun.is_some())?;
             for (instance, &index) in unknown.iter().enumerate() {
                 found.insert(index, self.conclude(&run, instance, &keys[index])?);
             }
@@ -106,8 +120,9 @@ impl Evaluations {
     }
 
     fn execute(&self, points: Vec<Values>, name: &str, resumes: bool) -> Result<Run, Error> {
-        let instances = Instances { threshold: points.len(), points, finishes_all: true, ..Instances::default() };
-        let mut run = Run::open(Plan { instances, ..self.plan.clone() }, &self.folder.join(name), resumes)?;
+        let mut plan = self.plan.clone();
+        plan.instances = Instances { threshold: points.len(), points, finishes_all: true, ..Instances::default() };
+        let mut run = Run::open(plan, &self.folder.join(name), resumes)?;
         if run.finish(&mut ())? { Ok(run) } else { Err(Error::Interrupted) }
     }
 
@@ -117,14 +132,26 @@ impl Evaluations {
             format_version: FormatVersion::default(),
             key: key.to_owned(),
             point: plan.instances.points[instance].clone(),
-            values: plan.value_names().filter_map(|name| Some((name.to_owned(), run.own_value(instance, name)?))).collect(),
+            values: plan
+                .value_names()
+                .filter_map(|name| Some((name.to_owned(), run.own_value(instance, name)?)))
+                .collect(),
             had_fault: run.had_fault(instance),
             failure: setback.as_ref().map(|setback| format!("{}: {}", setback.task, setback.fault.message)),
-            folder: run.folder.strip_prefix(&self.folder).unwrap_or(&run.folder).join(run.files_of(instance)).to_string_lossy().into_owned(),
+            folder: run
+                .folder
+                .strip_prefix(&self.folder)
+                .unwrap_or(&run.folder)
+                .join(run.files_of(instance))
+                .to_string_lossy()
+                .into_owned(),
         };
         // Other runs may have better luck with what is no fault of the point.
-        let is_chance = |kind| matches!(kind, FaultKind::Start | FaultKind::Timeout | FaultKind::Resources | FaultKind::Lost);
-        if let Some(cache) = self.cache.as_ref().filter(|_| setback.is_none_or(|setback| !is_chance(setback.fault.kind))) {
+        let is_chance =
+            |kind| matches!(kind, FaultKind::Start | FaultKind::Timeout | FaultKind::Resources | FaultKind::Lost);
+        if let Some(cache) =
+            self.cache.as_ref().filter(|_| setback.is_none_or(|setback| !is_chance(setback.fault.kind)))
+        {
             write_file(&cache.join(format!("{key}.json")), &serde_json::to_vec(&evaluation).unwrap_or_default())?;
         }
         Ok(evaluation)
@@ -132,7 +159,10 @@ impl Evaluations {
 
     /// A value that was printed, or a parameter.
     pub fn value(&self, evaluation: &Evaluation, name: &str) -> Option<crate::exec::expression::Value> {
-        [&evaluation.values, &evaluation.point, &self.plan.flow.parameters].into_iter().find_map(|values| values.get(name)).cloned()
+        [&evaluation.values, &evaluation.point, &self.plan.flow.parameters]
+            .into_iter()
+            .find_map(|values| values.get(name))
+            .cloned()
     }
 
     pub fn value_names(&self) -> impl Iterator<Item = &str> {

@@ -53,7 +53,11 @@ struct Simulation<'a> {
     evaluations: Mutex<Evaluations>,
 }
 
-pub(super) fn run(settings: &mut SimulationSettings, mut search: Search, session: &mut Session) -> Result<Outcome, Error> {
+pub(super) fn run(
+    settings: &mut SimulationSettings,
+    mut search: Search,
+    session: &mut Session,
+) -> Result<Outcome, Error> {
     let mut warnings = Warnings::default();
     let (mut plan, space) = settings.plan(&mut warnings)?;
     warnings.0.iter().for_each(|warning| session.monitor.warn(warning));
@@ -64,12 +68,20 @@ pub(super) fn run(settings: &mut SimulationSettings, mut search: Search, session
     let (objectives, size) = (settings.objectives(), settings.parameters.len());
     let has_front = objectives.len() > 1;
     match search.settings.survival {
-        Some(other) if has_front && other != SurvivalName::Nsga2 => return Err(misfit("survival", other, "nsga2; it has several objectives").into()),
-        Some(SurvivalName::Nsga2) if !has_front => return Err(misfit("survival", SurvivalName::Nsga2, "elitism or fittest; it has one objective").into()),
+        Some(other) if has_front && other != SurvivalName::Nsga2 => {
+            return Err(misfit("survival", other, "nsga2; it has several objectives").into());
+        }
+        Some(SurvivalName::Nsga2) if !has_front => {
+            return Err(misfit("survival", SurvivalName::Nsga2, "elitism or fittest; it has one objective").into());
+        }
         _ => {}
     }
     if has_front {
-        let mut unusable = StopSettings { target: search.stop.target.take(), stall: search.stop.stall.take(), ..StopSettings::default() };
+        let mut unusable = StopSettings {
+            target: search.stop.target.take(),
+            stall: search.stop.stall.take(),
+            ..StopSettings::default()
+        };
         unusable.complete(StopSettings::default(), "a front", session);
     }
     // Each evaluation is dear, so the usual sizes would be far too large.
@@ -78,7 +90,12 @@ pub(super) fn run(settings: &mut SimulationSettings, mut search: Search, session
     if (StopSettings { target: None, ..search.stop.clone() }) == StopSettings::default() {
         search.stop.generations = Some(Count(USUAL_GENERATIONS));
     }
-    let breeding = breeding::of_reals(size, if has_front { SurvivalName::Nsga2 } else { SurvivalName::Fittest }, &mut search, session)?;
+    let breeding = breeding::of_reals(
+        size,
+        if has_front { SurvivalName::Nsga2 } else { SurvivalName::Fittest },
+        &mut search,
+        session,
+    )?;
 
     let workspace = session.workspace.as_ref().ok_or(Error::Internal("a simulation without a folder".into()))?;
     let cache = settings.cache.as_ref().map(|cache| settings.directory.clone().unwrap_or_default().join(cache));
@@ -94,15 +111,32 @@ pub(super) fn run(settings: &mut SimulationSettings, mut search: Search, session
     if session.monitor.progress(&Progress { generation: 0, best: f64::NAN, share: None }).is_break() {
         return Err(Error::Interrupted);
     }
-    let signed = |point: &Vec<f64>| point.iter().zip(&problem.objectives).map(|(part, objective)| part * objective.1).collect();
+    let signed =
+        |point: &Vec<f64>| point.iter().zip(&problem.objectives).map(|(part, objective)| part * objective.1).collect();
     let reference: Option<Vec<f64>> = settings.reference.as_ref().map(signed);
     let uncovered = reference.as_ref().map(|reference| {
-        move |state: &StateOf<Simulation>| -hypervolume(state.population().iter().map(|member| &member.score).filter(|score| !score.has_nan() && score.violation == 0.0), reference)
+        move |state: &StateOf<Simulation>| {
+            -hypervolume(
+                state
+                    .population()
+                    .iter()
+                    .map(|member| &member.score)
+                    .filter(|score| !score.has_nan() && score.violation == 0.0),
+                reference,
+            )
+        }
     });
     let target = search.stop.target.map(|target| target.0 * problem.objectives[0].1);
-    let evolved = search.run(search.arrange(&problem, breeding)?, target, uncovered.as_ref().map(|indicator| indicator as _), session);
+    let evolved = search.run(
+        search.arrange(&problem, breeding)?,
+        target,
+        uncovered.as_ref().map(|indicator| indicator as _),
+        session,
+    );
     let evolved = evolved.map_err(|error| match error {
-        Error::Engine(engine::Error::Fitness { source, .. }) => source.downcast().map_or_else(|other| Error::Internal(other.to_string()), |own| *own),
+        Error::Engine(engine::Error::Fitness { source, .. }) => {
+            source.downcast().map_or_else(|other| Error::Internal(other.to_string()), |own| *own)
+        }
         other => other,
     })?;
     output::outcome(&problem, &evolved, uncovered.map(|uncovered| -uncovered(&evolved.best)), session)
@@ -119,7 +153,10 @@ impl Simulation<'_> {
         evaluation.failure.clone().map_or(Ok(()), Err)?;
         let scope = |name: &str| evaluations.value(evaluation, name);
         let objective = |(name, sign): &(String, f64)| match scope(name) {
-            Some(value) => value.number().map(|number| number * sign).ok_or(format!("`{name}` is {value}, which is no finite number")),
+            Some(value) => value
+                .number()
+                .map(|number| number * sign)
+                .ok_or(format!("`{name}` is {value}, which is no finite number")),
             None => Err(format!("`{name}` has no value")),
         };
         let violation = self.constraints.iter().fold(0.0, |sum, constraint| sum + constraint.violation(&scope));
@@ -134,11 +171,22 @@ impl Simulation<'_> {
             let evaluation = evaluations.find(point).ok_or(Error::Internal("a point was not evaluated".into()))?;
             self.measure(&evaluations, evaluation).or_else(|failure| {
                 let (point, folder) = (output::describe(point), evaluations.folder.join(&evaluation.folder));
-                let account = format!("at {}, {}\n  help: its files are in {}", printable(&point), printable(&failure), folder.display());
+                let account = format!(
+                    "at {}, {}\n  help: its files are in {}",
+                    printable(&point),
+                    printable(&failure),
+                    folder.display()
+                );
                 match self.on_failure {
-                    _ if !has_success => Err(Error::AllFailed(format!("every point of the first generation failed; {account}"))),
-                    OnFailure::Stop => Err(Error::Command(format!("an evaluation failed, and on_failure is \"stop\"; {account}"))),
-                    OnFailure::Worst => Ok(Measured { objectives: vec![f64::NAN; self.objectives.len()], violation: f64::NAN }),
+                    _ if !has_success => {
+                        Err(Error::AllFailed(format!("every point of the first generation failed; {account}")))
+                    }
+                    OnFailure::Stop => {
+                        Err(Error::Command(format!("an evaluation failed, and on_failure is \"stop\"; {account}")))
+                    }
+                    OnFailure::Worst => {
+                        Ok(Measured { objectives: vec![f64::NAN; self.objectives.len()], violation: f64::NAN })
+                    }
                 }
             })
         };

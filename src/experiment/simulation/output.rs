@@ -2,8 +2,8 @@
 
 use serde::Serialize;
 
-use super::evaluations::{Evaluation, Evaluations};
 use super::Simulation;
+use super::evaluations::{Evaluation, Evaluations};
 use crate::engine::Score;
 use crate::exec::expression::{Value, Values};
 use crate::experiment::convergence::{self, Axis};
@@ -44,11 +44,17 @@ impl<'a> From<&'a Evaluation> for Design<'a> {
 }
 
 pub fn describe(values: &Values) -> String {
-    let shown = |value: &Value| if let Value::Number(number) = value { significant(*number, 6) } else { value.to_string() };
+    let shown =
+        |value: &Value| if let Value::Number(number) = value { significant(*number, 6) } else { value.to_string() };
     values.iter().map(|(name, value)| format!("{name} = {}", shown(value))).collect::<Vec<_>>().join(", ")
 }
 
-pub fn outcome(problem: &Simulation, evolved: &Evolved<StateOf<Simulation>>, hypervolume: Option<f64>, session: &Session) -> Result<Outcome, Error> {
+pub fn outcome(
+    problem: &Simulation,
+    evolved: &Evolved<StateOf<Simulation>>,
+    hypervolume: Option<f64>,
+    session: &Session,
+) -> Result<Outcome, Error> {
     let (evaluations, state) = (&*problem.evaluations(), &evolved.best);
     let find = |genes: &Vec<f64>| evaluations.find(&problem.space.point(genes));
     let lost = || Error::Command("the folder `evaluations` has lost its log\n  help: run again with --force".into());
@@ -70,7 +76,10 @@ pub fn outcome(problem: &Simulation, evolved: &Evolved<StateOf<Simulation>>, hyp
     };
 
     let account = |evaluation: &Evaluation| {
-        let named = problem.objectives.iter().filter_map(|(name, _)| Some((name.clone(), evaluations.value(evaluation, name)?)));
+        let named = problem
+            .objectives
+            .iter()
+            .filter_map(|(name, _)| Some((name.clone(), evaluations.value(evaluation, name)?)));
         let result = if has_failed(&evaluation) { "failed".into() } else { describe(&named.collect()) };
         format!("{result} at {}", describe(&evaluation.point))
     };
@@ -88,12 +97,19 @@ pub fn outcome(problem: &Simulation, evolved: &Evolved<StateOf<Simulation>>, hyp
         format!("no point meets the constraints; the nearest breaks `{}`{}", broken.text, broken.facts(&scope))
     });
     if session.wants_files {
-        let (name, sign) = hypervolume.map_or((&*problem.objectives[0].0, problem.objectives[0].1), |_| ("hypervolume", -1.0));
+        let (name, sign) =
+            hypervolume.map_or((&*problem.objectives[0].0, problem.objectives[0].1), |_| ("hypervolume", -1.0));
         let history = evolved.convergence.clone().scaled(sign);
-        outcome.files = vec![("evaluations.csv", table(problem, evaluations, evaluations.all.iter())), ("convergence.csv", history.to_csv())];
+        outcome.files = vec![
+            ("evaluations.csv", table(problem, evaluations, evaluations.all.iter())),
+            ("convergence.csv", history.to_csv()),
+        ];
         outcome.figures.push(("convergence", Box::new(convergence::chart(name, &[("", &history)], Axis::Evaluations))));
-        let column = |name| (name, evaluations.all.iter().filter_map(|evaluation| evaluations.value(evaluation, name)).collect());
-        let first: Vec<f64> = evaluations.all.iter().map(|evaluation| objective(problem, evaluations, evaluation, 0)).collect();
+        let column = |name| {
+            (name, evaluations.all.iter().filter_map(|evaluation| evaluations.value(evaluation, name)).collect())
+        };
+        let first: Vec<f64> =
+            evaluations.all.iter().map(|evaluation| objective(problem, evaluations, evaluation, 0)).collect();
         let figure = slices(&problem.objectives[0].0, &first, &problem.space.names().map(column).collect::<Vec<_>>());
         outcome.figures.push(("slices", Box::new(figure)));
         if !front.is_empty() {
@@ -106,7 +122,9 @@ pub fn outcome(problem: &Simulation, evolved: &Evolved<StateOf<Simulation>>, hyp
 
 /// With its own sign.
 fn objective(problem: &Simulation, evaluations: &Evaluations, evaluation: &Evaluation, index: usize) -> f64 {
-    problem.measure(evaluations, evaluation).map_or(f64::NAN, |measured| measured.objectives[index] * problem.objectives[index].1)
+    problem
+        .measure(evaluations, evaluation)
+        .map_or(f64::NAN, |measured| measured.objectives[index] * problem.objectives[index].1)
 }
 
 fn table<'a>(problem: &Simulation, evaluations: &Evaluations, rows: impl Iterator<Item = &'a Evaluation>) -> Vec<u8> {
@@ -125,8 +143,15 @@ fn table<'a>(problem: &Simulation, evaluations: &Evaluations, rows: impl Iterato
 /// The first objective against each of the next three.
 fn front_chart(problem: &Simulation, evaluations: &Evaluations, front: &[&Evaluation]) -> Chart {
     let panel = |index: usize| {
-        let point = |evaluation: &&Evaluation| [0, index].map(|index| objective(problem, evaluations, evaluation, index)).into();
-        let line = Line { name: "front".into(), colour: Some(0), stroke: Stroke::Dots, points: front.iter().map(point).collect() };
+        let point = |evaluation: &&Evaluation| {
+            [0, index].map(|index| objective(problem, evaluations, evaluation, index)).into()
+        };
+        let line = Line {
+            name: "front".into(),
+            colour: Some(0),
+            stroke: Stroke::Dots,
+            points: front.iter().map(point).collect(),
+        };
         Panel { y_label: problem.objectives[index].0.clone(), lines: vec![line] }
     };
     let panels = (1..problem.objectives.len().min(4)).map(panel).collect();

@@ -102,12 +102,28 @@ impl SimulationSettings {
                 let source = Source::read(path)?;
                 (Flow::parse(&source, path)?, source)
             }
-            (None, Some(_)) => return Err(InputError::new("`timeout`, `retries` and `inputs` are for a command", "state them in the workflow")),
-            _ => return Err(InputError::new("[simulation] needs either a `command` or a `workflow`", "give it one of the two")),
+            (None, Some(_)) => {
+                return Err(InputError::new(
+                    "`timeout`, `retries` and `inputs` are for a command",
+                    "state them in the workflow",
+                ));
+            }
+            _ => {
+                return Err(InputError::new(
+                    "[simulation] needs either a `command` or a `workflow`",
+                    "give it one of the two",
+                ));
+            }
         };
         let space = Space::new(&self.parameters, &flow.parameters)?;
-        let declared = flow.parameters.keys().chain(flow.instances.iter().flat_map(|instances| instances.grid.keys())).map(String::as_str);
-        if let Some(name) = space.names().find(|name| self.workflow.is_some() && declared.clone().all(|known| known != *name)) {
+        let declared = flow
+            .parameters
+            .keys()
+            .chain(flow.instances.iter().flat_map(|instances| instances.grid.keys()))
+            .map(String::as_str);
+        if let Some(name) =
+            space.names().find(|name| self.workflow.is_some() && declared.clone().all(|known| known != *name))
+        {
             return Err(unknown("parameter", name, declared).in_file(&source.name));
         }
         flow.parameters.extend(space.point(&vec![0.0; self.parameters.len()]));
@@ -123,7 +139,8 @@ impl SimulationSettings {
             self.minimize.0.push("value".into());
         }
         let constrained = self.constraints.0.iter().flat_map(Expression::names).map(str::to_owned);
-        let mut values: BTreeSet<String> = self.objectives().into_iter().map(|objective| objective.0).chain(constrained).collect();
+        let mut values: BTreeSet<String> =
+            self.objectives().into_iter().map(|objective| objective.0).chain(constrained).collect();
         values.retain(|name| !self.parameters.contains_key(name));
         let (values, inputs, timeout) = (List(Vec::from_iter(values)), self.inputs.clone(), self.timeout);
         let task = TaskSettings { id: "evaluate".into(), command, values, inputs, timeout, ..TaskSettings::default() };
@@ -141,19 +158,27 @@ impl SimulationSettings {
             let problem = format!("a simulation needs from 1 to {MOST_OBJECTIVES} different objectives");
             return Err(InputError::new(problem, "name printed values in `minimize` or `maximize`, each once"));
         }
-        if self.reference.as_ref().is_some_and(|point| objectives.len() == 1 || point.len() != objectives.len() || point.iter().any(|part| !part.is_finite())) {
-            return Err(InputError::new("the reference point does not fit", "give it a number for each of several objectives"));
+        if self.reference.as_ref().is_some_and(|point| {
+            objectives.len() == 1 || point.len() != objectives.len() || point.iter().any(|part| !part.is_finite())
+        }) {
+            return Err(InputError::new(
+                "the reference point does not fit",
+                "give it a number for each of several objectives",
+            ));
         }
         self.constraints.0.iter().try_for_each(Expression::expect_condition)?;
         let known = plan.value_names().chain(plan.parameter_names.iter().map(String::as_str)).collect::<Vec<_>>();
-        let mut used = distinct.into_iter().map(String::as_str).chain(self.constraints.0.iter().flat_map(Expression::names));
+        let mut used =
+            distinct.into_iter().map(String::as_str).chain(self.constraints.0.iter().flat_map(Expression::names));
         if let Some(name) = used.find(|name| !known.contains(name)) {
             return Err(unknown("printed value", name, known.into_iter()));
         }
         plan.rules.iter().flat_map(Rule::family).try_for_each(|rule| {
             let problem = match rule.set.keys().find(|name| self.parameters.contains_key(*name)) {
                 Some(name) => format!("`{}` changes `{name}`, so a result would belong to another point", rule.name),
-                None if rule.treatment == Treatment::Suspend => format!("`{}` suspends a task, which would stop the search", rule.name),
+                None if rule.treatment == Treatment::Suspend => {
+                    format!("`{}` suspends a task, which would stop the search", rule.name)
+                }
                 None => return Ok(()),
             };
             Err(InputError::new(problem, "let it fail there, and the search will keep away"))

@@ -13,7 +13,10 @@ use crate::units::{LARGEST, significant};
 const DIGITS: usize = 12;
 
 #[derive(Clone, Debug, Serialize, Deserialize, schemars::JsonSchema)]
-#[serde(untagged, expecting = "this is not a parameter; write a list of values, or a table of range, values, log, whole and start")]
+#[serde(
+    untagged,
+    expecting = "this is not a parameter; write a list of values, or a table of range, values, log, whole and start"
+)]
 pub enum Parameter {
     Listed(Vec<Value>),
     Stated(Stated),
@@ -36,7 +39,12 @@ pub struct Stated {
 
 enum Domain {
     /// A whole range reaches half a step beyond its ends, so that they are as likely as the rest.
-    Range { ends: [f64; 2], reach: [f64; 2], log: bool, whole: bool },
+    Range {
+        ends: [f64; 2],
+        reach: [f64; 2],
+        log: bool,
+        whole: bool,
+    },
     Choices(Vec<Value>),
 }
 
@@ -55,7 +63,9 @@ impl Domain {
             (Some([low, high]), None) if !(-LARGEST <= low && low < high && high <= LARGEST) => {
                 refusal("the range is empty or endless", "write the lower end first, and a higher one after it")
             }
-            (Some([low, _]), None) if log && low <= 0.0 => refusal("a logarithmic range cannot reach 0", "start it above 0, or drop `log`"),
+            (Some([low, _]), None) if log && low <= 0.0 => {
+                refusal("a logarithmic range cannot reach 0", "start it above 0, or drop `log`")
+            }
             (Some(ends), None) if whole && ends.iter().any(|end| end.fract() != 0.0) => {
                 refusal("a whole range needs whole ends", "round them, or drop `whole`")
             }
@@ -63,7 +73,10 @@ impl Domain {
                 let reach = if whole { [low - 0.5, high + 0.5] } else { ends };
                 Ok(Self::Range { ends, reach: if log { reach.map(libm::log) } else { reach }, log, whole })
             }
-            _ => refusal("it needs either a `range` or some `values`", "write a list, or a table such as { range = [0.1, 10], log = true }"),
+            _ => refusal(
+                "it needs either a `range` or some `values`",
+                "write a list, or a table such as { range = [0.1, 10], log = true }",
+            ),
         }
     }
 
@@ -72,9 +85,20 @@ impl Domain {
             Self::Choices(ref values) => values[((gene * values.len() as f64) as usize).min(values.len() - 1)].clone(),
             Self::Range { ends: [low, high], reach: [from, to], log, whole } => {
                 let number = from + gene * (to - from);
-                let number = if log { libm::exp(number) } else if number.abs() < 1e-14 * (to - from) { 0.0 } else { number };
-                let rounded = if whole { number.round() } else { significant(number, DIGITS).parse().unwrap_or(number) };
-                if whole { Value::Whole(rounded.clamp(low, high) as i64) } else { Value::Number(rounded.clamp(low, high)) }
+                let number = if log {
+                    libm::exp(number)
+                } else if number.abs() < 1e-14 * (to - from) {
+                    0.0
+                } else {
+                    number
+                };
+                let rounded =
+                    if whole { number.round() } else { significant(number, DIGITS).parse().unwrap_or(number) };
+                if whole {
+                    Value::Whole(rounded.clamp(low, high) as i64)
+                } else {
+                    Value::Number(rounded.clamp(low, high))
+                }
             }
         }
     }
@@ -82,11 +106,15 @@ impl Domain {
     fn gene(&self, value: &Value) -> Option<f64> {
         match *self {
             Self::Choices(ref values) => {
-                let place = values.iter().position(|known| known == value || known.number().is_some() && known.number() == value.number())?;
+                let place = values
+                    .iter()
+                    .position(|known| known == value || known.number().is_some() && known.number() == value.number())?;
                 Some((place as f64 + 0.5) / values.len() as f64)
             }
             Self::Range { ends: [low, high], reach: [from, to], log, whole } => {
-                let number = value.number().filter(|number| (low..=high).contains(number) && !(whole && number.fract() != 0.0))?;
+                let number = value
+                    .number()
+                    .filter(|number| (low..=high).contains(number) && !(whole && number.fract() != 0.0))?;
                 Some((if log { libm::log(number) } else { number } - from) / (to - from))
             }
         }
@@ -117,7 +145,10 @@ impl Space {
             domains.push((name.clone(), domain));
         }
         if let Some(place) = start.iter().position(|own| own.0.is_none()).filter(|_| start.iter().any(|own| own.1)) {
-            return Err(InputError::new(format!("the starting design lacks `{}`", domains[place].0), "give every parameter a `start`, or none"));
+            return Err(InputError::new(
+                format!("the starting design lacks `{}`", domains[place].0),
+                "give every parameter a `start`, or none",
+            ));
         }
         Ok(Self { domains, start: start.into_iter().map(|own| own.0).collect() })
     }

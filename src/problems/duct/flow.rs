@@ -36,7 +36,8 @@ impl Mesh {
             for omitted in 0..4 {
                 let triangle = [1, 2, 3].map(|step| corners[(omitted + step) % 4]);
                 let points = triangle.map(|(column, row)| self.node(column, row));
-                let edges = [0, 1, 2].map(|own| [0, 1].map(|axis| points[(own + 2) % 3][axis] - points[(own + 1) % 3][axis]));
+                let edges =
+                    [0, 1, 2].map(|own| [0, 1].map(|axis| points[(own + 2) % 3][axis] - points[(own + 1) % 3][axis]));
                 let area = (edges[0][0] * edges[1][1] - edges[0][1] * edges[1][0]).abs();
                 for (own, other) in (0..9).map(|pair| (pair / 3, pair % 3)) {
                     let (node, neighbour) = (triangle[own], triangle[other]);
@@ -59,12 +60,16 @@ pub fn solve(mesh: &Mesh, strips: &[usize], relaxation: f64) -> Flow {
         let (before, mut largest) = (flow.stream.clone(), 0.0_f64);
         for column in 1..mesh.columns.len() - 1 {
             let is_first = strips.contains(&column);
-            for node in column * height + 1..(column + 1) * height - 1 {
-                let sides = [(if is_first { &before } else { &flow.stream }, node - height), (&flow.stream, node), (&flow.stream, node + height)];
+            for (node, stencil) in (column * height + 1..(column + 1) * height - 1).map(|node| (node, stencils[node])) {
+                let sides = [
+                    (if is_first { &before } else { &flow.stream }, node - height),
+                    (&flow.stream, node),
+                    (&flow.stream, node + height),
+                ];
                 let pull = |((values, middle), weights): ((&Vec<f64>, usize), [f64; 3])| {
                     weights[0] * values[middle - 1] + weights[1] * values[middle] + weights[2] * values[middle + 1]
                 };
-                let change = relaxation * sides.into_iter().zip(stencils[node]).map(pull).sum::<f64>() / stencils[node][1][1];
+                let change = relaxation * sides.into_iter().zip(stencil).map(pull).sum::<f64>() / stencil[1][1];
                 flow.stream[node] -= change;
                 largest = if change.is_nan() { BLOW_UP } else { largest.max(change.abs()) };
             }
@@ -98,7 +103,8 @@ mod tests {
     /// Between the streamlines xy = 1 and xy = 2 of the flow into a corner, the stream function is xy - 1.
     #[test]
     fn the_flow_into_a_corner_is_that_of_the_textbook() {
-        let columns = (0..=40).map(|step| 1.0 + f64::from(step) / 20.0).map(|x| Column { x, lower: 1.0 / x, upper: 2.0 / x });
+        let columns =
+            (0..=40).map(|step| 1.0 + f64::from(step) / 20.0).map(|x| Column { x, lower: 1.0 / x, upper: 2.0 / x });
         let mesh = Mesh { columns: columns.collect(), cells: 20 };
         let flow = solve(&mesh, &partition(&mesh, 3), 1.3);
         for (node, value) in flow.stream.iter().enumerate() {

@@ -57,7 +57,11 @@ pub fn mesh(walls: &[Column], cells: usize, slope_limit: f64) -> Mesh {
         let (left, right) = (walls[after - 1], walls[after]);
         let slopes = [right.lower - left.lower, right.upper - left.upper].map(|rise| rise / (right.x - left.x));
         if x - columns[columns.len() - 1].x >= size / 4.0 {
-            columns.push(Column { x, lower: left.lower + slopes[0] * (x - left.x), upper: left.upper + slopes[1] * (x - left.x) });
+            columns.push(Column {
+                x,
+                lower: left.lower + slopes[0] * (x - left.x),
+                upper: left.upper + slopes[1] * (x - left.x),
+            });
         }
         x += size * (1.0 - (slopes[0].abs().max(slopes[1].abs()) / slope_limit).powi(2)).max(0.0);
     }
