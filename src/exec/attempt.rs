@@ -1,0 +1,259 @@
+//! One try of one command, in a folder of its own, by a process of its own.
+//!
+//! That process outlives the controller, and tells it everything through files. It claims the folder before it starts,
+//! so a job that is submitted twice runs once. Only its report is trusted, which appears whole or not at all.
+
+use std::collections::BTreeMap;
+use std::fs::File;
+use std::io::{self, Write};
+use std::ops::ControlFlow;
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::time::{Duration, Instant};
+
+use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256};
+
+use super::expression::Values;
+use super::printed::printed;
+use super::process::{Failure, Process, adopt_strays, end_strays};
+use crate::choice::choice;
+use crate::files::{FormatVersion, OutputError, hash_path, hexadecimal};
+
+const LOOK_FOR_CANCELLATION: Duration = Duration::from_millis(50);
+/// Slurm signals all of a job's processes, and the command may hear it this much sooner than we do.
+const SIGNAL_DELAY: Duration = Duration::from_millis(200);
+
+choice! {
+    FaultKind {
+        /// The program could not be started
+        Start = "start",
+        /// It ended with a status other than 0, or by a signal
+        Exit = "exit",
+        Timeout = "timeout",
+        /// An input is missing, or breaks what the task requires
+        Input = "input",
+        /// An output file or a value is missing
+        Output = "output",
+        /// A value breaks what the task ensures
+        Condition = "condition",
+        /// No node can meet the request, or it ran out of memory
+        Resources = "resources",
+        /// Its node or its process vanished
+        Lost = "lost",
+        /// We ended it. No rule ever sees this.
+        Cancelled = "cancelled",
+    }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Fault {
+    pub kind: FaultKind,
+    pub status: Option<i32>,
+    pub message: String,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+pub struct Job {
+    pub format_version: FormatVersion,
+    pub command: Vec<String>,
+    pub environment: BTreeMap<String, String>,
+    /// Where each input lies, and its name in the working folder.
+    pub inputs: Vec<(PathBuf, String)>,
+    /// Otherwise the inputs are only linked.
+    pub copies_inputs: bool,
+    pub outputs: Vec<String>,
+    /// The names of the values that it must print.
+    pub values: Vec<String>,
+    pub timeout: Option<f64>,
+    /// Where it runs, if not in its own working folder.
+    pub directory: Option<PathBuf>,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Report {
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub fault: Option<Fault>,
+    pub seconds: f64,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub node: Option<String>,
+    #[serde(default, skip_serializing_if = "Values::is_empty")]
+    pub values: Values,
+    /// The files that were there, with their sizes.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub inputs: Vec<(String, u64)>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub outputs: Vec<(String, u64)>,
+    /// Of the outputs' contents and the values.
+    pub digest: String,
+}
+
+impl Fault {
+    pub fn new(kind: FaultKind, message: impl Into<String>) -> Self {
+        Self { kind, status: None, message: message.into() }
+    }
+}
+
+impl From<Fault> for Report {
+    fn from(fault: Fault) -> Self {
+        Self { fault: Some(fault), ..Self::default() }
+    }
+}
+
+/// An attempt's folder.
+#[derive(Clone, Debug)]
+pub struct Attempt(pub PathBuf);
+
+impl Attempt {
+    pub fn work(&self) -> PathBuf {
+        self.0.join("work")
+    }
+
+    pub fn prepare(&self, job: &Job) -> Result<(), OutputError> {
+        let write = || std::fs::write(self.0.join("job.json"), serde_json::to_vec(job)?);
+        std::fs::create_dir_all(self.work())
+            .and_then(|()| write())
+            .map_err(|cause| OutputError { path: self.0.clone(), cause })
+    }
+
+    pub fn report(&self) -> Option<Report> {
+        serde_json::from_slice(&std::fs::read(self.0.join("report.json")).ok()?).ok()
+    }
+
+    /// Only one claim ever succeeds. The file that it returns is locked for as long as its holder lives.
+    pub fn claim(&self, holder: &str) -> io::Result<File> {
+        let mut own = tempfile::Builder::new().make_in(&self.0, |path| File::create_new(path))?;
+        own.write_all(holder.as_bytes())?;
+        // Where there are no locks, a cluster's queue tells who lives.
+        let _ = own.as_file().try_lock();
+        Ok(own.persist_noclobber(self.0.join("claim"))?)
+    }
+
+    /// What the claim says, such as a job's id.
+    pub fn holder(&self) -> Option<String> {
+        std::fs::read_to_string(self.0.join("claim")).ok()
+    }
+
+    pub fn is_held(&self) -> bool {
+        File::open(self.0.join("claim")).is_ok_and(|claim| claim.try_lock_shared().is_err())
+    }
+
+    /// Keeps it from starting, or else asks it to end its command.
+    pub fn cancel(&self) {
+        let _ = (self.claim(""), File::create(self.0.join("cancel")));
+    }
+
+    /// Runs the job, unless it is claimed already, and leaves a report. Told by a signal that it `must_end`, it leaves
+    /// none, since only the back end knows why.
+    pub fn perform(&self, holder: &str, node: Option<String>, must_end: &AtomicBool) -> io::Result<()> {
+        let _claim = match self.claim(holder) {
+            Err(error) if error.kind() == io::ErrorKind::AlreadyExists => return Ok(()),
+            claim => claim?,
+        };
+        let job: Job = serde_json::from_slice(&std::fs::read(self.0.join("job.json"))?)?;
+        let mut report = Report { node, ..Report::default() };
+        adopt_strays();
+        report.fault = self.run(&job, &mut report, must_end).err();
+        if report
+            .fault
+            .as_ref()
+            .is_some_and(|fault| fault.kind == FaultKind::Exit && fault.status.is_none_or(|status| status > 128))
+        {
+            std::thread::sleep(SIGNAL_DELAY);
+        }
+        if report.fault.is_some() && must_end.load(Relaxed) {
+            return Err(io::Error::other("a signal ended it"));
+        }
+        let partial = self.0.join(".report");
+        std::fs::write(&partial, serde_json::to_vec(&report)?)?;
+        std::fs::rename(partial, self.0.join("report.json"))
+    }
+
+    fn run(&self, job: &Job, report: &mut Report, must_end: &AtomicBool) -> Result<(), Fault> {
+        for (source, name) in &job.inputs {
+            let bytes = fetch(source, &self.work().join(name), job.copies_inputs);
+            let bytes =
+                bytes.map_err(|cause| Fault::new(FaultKind::Input, format!("cannot check out {name}: {cause}")))?;
+            report.inputs.push((name.clone(), bytes));
+        }
+        for folder in job.outputs.iter().filter_map(|name| Path::new(name).parent()) {
+            // If this fails, the command says so in its own words.
+            let _ = std::fs::create_dir_all(self.work().join(folder));
+        }
+        let (program, arguments) =
+            job.command.split_first().ok_or(Fault::new(FaultKind::Start, "there is no command"))?;
+        let process = Process {
+            program: program.into(),
+            arguments: arguments.iter().map(Into::into).collect(),
+            environment: job.environment.iter().map(|(name, value)| (name.into(), value.into())).collect(),
+            directory: job.directory.clone().unwrap_or(self.work()),
+            timeout: job.timeout.and_then(|seconds| Duration::try_from_secs_f64(seconds).ok()),
+            ..Process::default()
+        };
+        let (started, mut looked) = (Instant::now(), Instant::now());
+        let finished = process.run_logged([self.0.join("stdout"), self.0.join("stderr")], || {
+            let is_due = looked.elapsed() > LOOK_FOR_CANCELLATION;
+            looked = if is_due { Instant::now() } else { looked };
+            // The job is gone where another run has replaced this one.
+            let is_unwanted =
+                || self.0.join("cancel").exists() || self.0.join("job.json").try_exists().is_ok_and(|exists| !exists);
+            let is_cancelled = must_end.load(Relaxed) || is_due && is_unwanted();
+            if is_cancelled { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+        });
+        end_strays();
+        let finished =
+            finished.map_err(|cause| Fault::new(FaultKind::Start, format!("cannot start {program}: {cause}")))?;
+        report.seconds = started.elapsed().as_secs_f64();
+        report.values = printed(&String::from_utf8_lossy(&finished.output), &job.values);
+        let mut hasher = Sha256::new();
+        let sizes = job
+            .outputs
+            .iter()
+            .filter_map(|name| Some((name.clone(), hash_path(&self.work().join(name), &mut hasher).ok()?)));
+        report.outputs.extend(sizes);
+        hasher.update(serde_json::to_vec(&report.values).unwrap_or_default());
+        report.digest = hexadecimal(&hasher.finalize()[..8]);
+
+        let errors = String::from_utf8_lossy(&finished.errors);
+        let said = errors.trim().lines().rev().take(3).fold(String::new(), |later, line| format!(": {line}{later}"));
+        let files = job
+            .outputs
+            .iter()
+            .filter(|name| report.outputs.iter().all(|output| output.0 != **name))
+            .map(|name| format!("write {name}"));
+        let values =
+            job.values.iter().filter(|name| !report.values.contains_key(*name)).map(|name| format!("print {name}"));
+        match finished.status {
+            Ok(status) if status.success() => files
+                .chain(values)
+                .next()
+                .map_or(Ok(()), |what| Err(Fault::new(FaultKind::Output, format!("it did not {what}{said}")))),
+            Ok(status) => {
+                Err(Fault { status: status.code(), ..Fault::new(FaultKind::Exit, format!("{status}{said}")) })
+            }
+            Err(Failure::TimedOut) => Err(Fault::new(
+                FaultKind::Timeout,
+                format!("still running after {} s{said}", job.timeout.unwrap_or(0.0)),
+            )),
+            Err(Failure::Cancelled) => Err(Fault::new(FaultKind::Cancelled, "it was cancelled")),
+            Err(failure) => Err(Fault::new(FaultKind::Lost, format!("cannot watch it: {failure:?}"))),
+        }
+    }
+}
+
+/// Copies or links a file or a folder, and gives its size.
+fn fetch(source: &Path, target: &Path, copies: bool) -> io::Result<u64> {
+    target.parent().map_or(Ok(()), std::fs::create_dir_all)?;
+    if source.is_dir() {
+        std::fs::create_dir_all(target)?;
+        let entries = std::fs::read_dir(source)?;
+        return entries
+            .map(|entry| entry.and_then(|entry| fetch(&entry.path(), &target.join(entry.file_name()), copies)))
+            .sum();
+    }
+    #[cfg(unix)]
+    if !copies {
+        return std::os::unix::fs::symlink(source, target).and_then(|()| Ok(source.metadata()?.len()));
+    }
+    std::fs::copy(source, target)
+}
