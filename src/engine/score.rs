@@ -51,6 +51,12 @@ impl Score for f64 {
     fn objectives(&self) -> &[f64] {
         std::slice::from_ref(self)
     }
+
+    /// Without a branch, since tournaments cannot be predicted.
+    #[inline]
+    fn beats(&self, other: &Self) -> bool {
+        (self < other) | (other.is_nan() & !self.is_nan())
+    }
 }
 
 impl<const N: usize> Score for [f64; N] {

@@ -59,7 +59,7 @@ impl<'a, G, S: Score> Selector<'a, G, S> {
     ///
     /// # Panics
     /// If the population is empty, which the engine's never is.
-    #[inline]
+    #[inline(always)]
     pub fn pick(&self, random: &mut Random) -> &'a Individual<G, S> {
         if let Some((total, bounds)) = self.wheel.split_last() {
             let ball = random.unit() * total;

@@ -7,11 +7,15 @@ use super::Random;
 pub(super) struct Trials {
     pub(super) rate: f64,
     inverse_log_miss: f64,
+    /// How far one miss lowers the bits of a probability, rounded up. They are its logarithm to base 2, roughly.
+    bits_per_miss: u64,
 }
 
 impl Trials {
     pub(super) fn new(rate: f64) -> Self {
-        Self { rate, inverse_log_miss: 1.0 / libm::log1p(-rate) }
+        let log_miss = libm::log1p(-rate);
+        let bits_per_miss = ((-log_miss * std::f64::consts::LOG2_E * DOUBLING) as u64).saturating_add(1);
+        Self { rate, inverse_log_miss: 1.0 / log_miss, bits_per_miss }
     }
 
     /// Calls `hit` for each success among `count` trials, and returns whether there was one.
@@ -19,7 +23,11 @@ impl Trials {
     pub(super) fn run(self, count: usize, random: &mut Random, mut hit: impl FnMut(usize, &mut Random)) -> bool {
         let mut next = 0usize;
         while self.rate > 0.0 && next < count {
-            let position = next.saturating_add(self.misses(random.unit()));
+            let draw = random.unit();
+            if self.surely_misses(draw, count - next) {
+                break;
+            }
+            let position = next.saturating_add(self.misses(draw));
             if position >= count {
                 break;
             }
@@ -27,6 +35,12 @@ impl Trials {
             next = position + 1;
         }
         next > 0
+    }
+
+    /// Whether the loop ends cannot be predicted, so it pays to know that early, and without a logarithm.
+    #[inline]
+    fn surely_misses(self, draw: f64, count: usize) -> bool {
+        (1.0 - draw).to_bits() <= BELOW_ONE.saturating_sub(self.bits_per_miss.saturating_mul(count as u64))
     }
 
     /// How many trials fail before the next success, which follows a geometric distribution.
@@ -46,6 +60,10 @@ impl Trials {
     }
 }
 
+/// What doubling a number adds to its bits.
+const DOUBLING: f64 = (1u64 << 52) as f64;
+/// Bits understate a logarithm to base 2 by less than 0.0862.
+const BELOW_ONE: u64 = 1f64.to_bits() - (0.0862 * DOUBLING) as u64;
 /// Bounds the error of [`rough_log`].
 const ROUGHNESS: f64 = 1e-8;
 const STEPS: usize = 256;
@@ -84,6 +102,7 @@ mod tests {
             for draw in [0.0, 0.5, 1.0 - f64::EPSILON / 2.0].into_iter().chain((0..100_000).map(|_| random.unit())) {
                 assert!((rough_log(1.0 - draw) - libm::log(1.0 - draw)).abs() < ROUGHNESS / 2.0);
                 assert_eq!(trials.misses(draw), trials.exact_misses(draw));
+                assert!(!trials.surely_misses(draw, trials.exact_misses(draw).saturating_add(1)));
             }
         }
     }
