@@ -6,6 +6,7 @@ use std::fmt;
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
 use crate::files::InputError;
+use crate::units::significant;
 
 /// Bounds the depth of recursion too.
 const MOST_TOKENS: usize = 200;
@@ -289,11 +290,15 @@ impl Node {
             }
             _ => {
                 let (a, b) = numbers()?;
-                let number = [("+", a + b), ("-", a - b), ("*", a * b), ("/", a / b)]
-                    .iter()
-                    .find(|known| known.0 == operator)?
-                    .1;
-                return number.is_finite().then_some(Value::Number(number + 0.0));
+                let number = match operator {
+                    "+" => a + b,
+                    "-" => a - b,
+                    "*" => a * b,
+                    _ => a / b,
+                };
+                // As on paper, 1.7 - 0.1 is 1.6, on a command line and in a comparison.
+                let rounded = if number.fract() == 0.0 { number } else { significant(number, 15).parse().ok()? };
+                return number.is_finite().then_some(Value::Number(rounded + 0.0));
             }
         }))
     }

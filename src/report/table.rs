@@ -83,6 +83,7 @@ impl Table {
             Cell::Text(text) if is_formula(text) => format!("'{text}"),
             Cell::Text(text) => text.clone(),
             Cell::Number(number) if number.is_nan() => String::new(),
+            Cell::Number(number) if *number != 0.0 && number.abs() < 1e-6 => format!("{number:e}"),
             Cell::Number(number) => number.to_string(),
         };
         let mut writer = csv::WriterBuilder::new().flexible(true).from_writer(Vec::new());

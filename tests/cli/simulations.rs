@@ -2,10 +2,10 @@
 
 use crate::support::{Desk, number, rows};
 
-/// Notes each call. It fails right of x = 0.8, and has its least loss at x = 0.3 and n = 4.
+/// Notes each call. It fails right of x = 0.6, and has its least loss at x = 0.3 and n = 4.
 const MODEL: &str = r#"
 echo "$1 $2" >> "$DF_directory/calls"
-awk "BEGIN { if ($1 > 0.8) exit 1; print \"loss =\", ($1 - 0.3) ^ 2 + ($2 - 4) ^ 2; print \"gain =\", $1 }""#;
+awk "BEGIN { if ($1 > 0.6) exit 1; print \"loss =\", ($1 - 0.3) ^ 2 + ($2 - 4) ^ 2; print \"gain =\", $1 }""#;
 
 pub fn desk_with(keys: &str) -> Desk {
     let desk = Desk::new();
@@ -35,7 +35,7 @@ fn the_search_finds_the_least_and_pays_for_no_point_twice() {
     let table = desk.read("out/evaluations.csv");
     assert!(
         number(&result["failed"]) > 0.0
-            && rows(&table).iter().all(|row| (row["outcome"] == "failed") == (row["x"].parse::<f64>().unwrap() > 0.8))
+            && rows(&table).iter().all(|row| (row["outcome"] == "failed") == (row["x"].parse::<f64>().unwrap() > 0.6))
     );
 
     assert_eq!((desk.json("run out/experiment.toml --out again --threads 3"), calls(&desk)), (result, paid));

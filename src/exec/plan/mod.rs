@@ -53,9 +53,13 @@ pub struct Plan {
 impl Flow {
     /// Reads a file that lies at `path`. Its directory becomes absolute, since tasks run elsewhere.
     pub fn parse(source: &Source, path: &Path) -> Result<Self, InputError> {
-        let mut flow: Self = source.parse().map_err(|error| match error.unknown_key() {
-            Some("simulation" | "search" | "stop" | "problem") => {
-                error.with_cure("this is an experiment: give it to `darwinflow run`")
+        let mut flow: Self = source.parse().map_err(|error| match source.parse::<toml::Table>() {
+            Ok(table)
+                if !table.contains_key("task")
+                    && !table.contains_key("tasks")
+                    && table.values().any(toml::Value::is_table) =>
+            {
+                error.with_cure("this has no [[task]]; give an experiment to `darwinflow run`")
             }
             _ => error,
         })?;
