@@ -45,7 +45,7 @@ pub fn perform_pack(path: &Path) -> Result<(), Error> {
     let Pack { setting, runs } = Source::read(path)?.parse()?;
     let mut lines = Lines::open(path.with_file_name(RUNS), |_, _: Done| {})?;
     for (key, text) in runs {
-        let (draft, mut warnings) = (Draft::new(Source::new(PACK, text).parse()?)?, Vec::new());
+        let (draft, mut warnings) = (Draft::new(Source::new("a packed run", text).parse()?)?, Vec::new());
         let line =
             setting.perform(draft, key, &AtomicBool::new(false), &mut |warning| warnings.push(warning.to_owned()))?;
         line.map(|line| lines.append(&Done { line, warnings })).transpose()?;
@@ -164,7 +164,9 @@ impl Packs {
 
     /// The failure of the run that was under way, if it has now ended too many packs.
     fn blame(&mut self, attempt: &Attempt, report: &Report, key: Option<&String>) -> Result<Option<Done>, Error> {
-        let has_started = attempt.work().join(RUNS).exists();
+        // A run takes its process down by a signal. An orderly exit is about the node, such as its full disk.
+        let has_given_up = report.fault.as_ref().is_some_and(|fault| fault.status.is_some_and(|status| status <= 128));
+        let has_started = attempt.work().join(RUNS).exists() && !has_given_up;
         self.false_starts = if has_started { 0 } else { self.false_starts };
         let Some((fault, key)) = report.fault.as_ref().filter(|fault| fault.kind != FaultKind::Cancelled).zip(key)
         else {
@@ -179,10 +181,7 @@ impl Packs {
                 "the nodes must see darwinflow and the results folder at the same paths; Slurm's logs are in {}",
                 self.attempts.path.display()
             );
-            return Err(Error::Command(format!(
-                "the jobs do not start: {}\n  help: {cure}",
-                printable(&fault.message)
-            )));
+            return Err(Error::Command(format!("the jobs do no work: {}\n  help: {cure}", printable(&fault.message))));
         }
         let crashes = self.crashes.entry(key.clone()).or_default();
         *crashes += usize::from(has_started);

@@ -75,7 +75,7 @@ fn a_schedule_pins_each_task_to_its_node() {
     desk.run("exec flow.toml --backend slurm --schedule plan/result.json --nodes n3,n1 --out out");
     let (planned, ran) = (desk.read("plan/schedule.csv"), desk.read("out/attempts.csv"));
     let node = |row: &std::collections::HashMap<&str, &str>| if row["machine"].ends_with('0') { "n3" } else { "n1" };
-    let planned = std::collections::BTreeMap::from_iter(rows(&planned).iter().map(|row| (row["task"], node(row))));
+    let planned = std::collections::BTreeMap::from_iter(rows(&planned).iter().map(|row| (row["id"], node(row))));
     assert_ne!(planned["left"], planned["right"]);
     assert_eq!(planned, rows(&ran).iter().map(|row| (row["task"], row["node"])).collect());
 }

@@ -13,8 +13,8 @@ use super::{Attempts, Backend, Resources, Ticket};
 use crate::exec::attempt::{Fault, FaultKind, Report};
 use crate::files::InputError;
 
-/// No user's text is ever part of it.
-const SCRIPT: &str = "#!/bin/sh\nexec \"$@\"\n";
+/// No user's text is ever part of it. It opens the log itself, since Slurm would expand a `%` in the folder's name.
+const SCRIPT: &str = "#!/bin/sh\nexec \"$@\" 2> \"slurm-${SLURM_ARRAY_JOB_ID}_$SLURM_ARRAY_TASK_ID.log\"\n";
 const JOB_NAME: &str = "--job-name=darwinflow";
 /// Below the usual `MaxArraySize`.
 const LARGEST_ARRAY: usize = 1000;
@@ -70,9 +70,8 @@ impl Slurm {
         let fitting: Vec<_> = self.nodes.fitting(resources).collect();
         let avoided: Vec<&str> =
             fitting.iter().map(|node| node.0).filter(|node| self.failed_nodes.contains(*node)).collect();
-        let mut options = ["--parsable", "--no-requeue", "--nodes=1", "--output=slurm-%A_%a.log", JOB_NAME]
-            .map(String::from)
-            .to_vec();
+        let mut options =
+            ["--parsable", "--no-requeue", "--nodes=1", "--output=/dev/null", JOB_NAME].map(String::from).to_vec();
         options.push(format!("--array=0-{}", tickets.len() - 1));
         options.extend(resources.cpus.map(|cpus| format!("--cpus-per-task={}", cpus.0)));
         options.extend(mebibytes(resources).map(|memory| format!("--mem={memory}M")));
@@ -226,6 +225,11 @@ impl Backend for Slurm {
                 self.pause = QUERY_PAUSES[0];
                 Some(report)
             });
+            // Slurm's log is of use only where something went wrong outside the command.
+            let log = self.attempts.path.join(format!("slurm-{}.log", job.id));
+            if report.is_some() && log.metadata().is_ok_and(|log| log.len() == 0) {
+                let _ = std::fs::remove_file(log);
+            }
             report.map(|report| ended.push((number, report))).is_none()
         });
         self.looked = Instant::now();
