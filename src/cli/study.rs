@@ -70,6 +70,7 @@ impl Shared {
         checkpoint.cluster = cluster.clone();
 
         let (mut terminal, running) = (Terminal::new(self.running.printing.quiet), self.running);
+        survey.doubts.iter().for_each(|doubt| terminal.warn(doubt));
         let is_local = cluster.backend != Some(BackendName::Slurm);
         let workers = cluster.workers.filter(|_| is_local).map(|count| Count(count.0.min(limits::THREADS)));
         start_threads(

@@ -69,7 +69,12 @@ impl Draft {
 
     /// The key that names the workflow or the data flow.
     pub fn main_input(&self) -> Key {
-        Key::new(&format!("{}.{}", self.problem, self.main_input))
+        self.own_key(self.main_input)
+    }
+
+    /// A key of the problem's table.
+    pub fn own_key(&self, name: &str) -> Key {
+        Key::new(&format!("{}.{name}", self.problem))
     }
 
     /// The key that `typed` means, in which the tables in front may be left out.

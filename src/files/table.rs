@@ -4,10 +4,12 @@ use std::borrow::Cow;
 
 use csv::StringRecord;
 
-use super::{InputError, Source};
+use super::{InputError, Source, Warnings};
 
 /// How far down the header may be.
 const TITLE_ROWS: usize = 30;
+const TOTALS: [&str; 13] =
+    ["total", "totals", "grand total", "sum", "mean", "average", "median", "min", "max", "sd", "std", "stdev", "count"];
 
 /// The rows below a header.
 pub struct TableReader<'a> {
@@ -98,7 +100,8 @@ impl<'a> TableReader<'a> {
     where
         T: std::str::FromStr<Err: ToString>,
     {
-        let parsed = self.with_decimal_point(cell).and_then(|text| {
+        let plain = cell.strip_prefix('\u{2212}').map(|rest| format!("-{rest}"));
+        let parsed = self.with_decimal_point(plain.as_deref().unwrap_or(cell)).and_then(|text| {
             let takes_unit = !unit.is_empty() && text.parse::<f64>().is_ok();
             let parsed = if takes_unit { format!("{text} {unit}").parse() } else { text.parse() };
             parsed.map_err(|error: T::Err| error.to_string())
@@ -118,6 +121,20 @@ impl<'a> TableReader<'a> {
         T: std::str::FromStr<Err: ToString>,
     {
         self.number(row, column)?.ok_or_else(|| self.empty_cell(row, column))
+    }
+
+    /// Leaves out the rows at the foot that sum the others up.
+    pub fn drop_totals(&mut self, warnings: &mut Warnings) {
+        let is_total = |cell: &&str| TOTALS.contains(&cell.trim_end_matches(':').to_lowercase().as_str());
+        let label = |row: &StringRecord| row.iter().find(is_total).map(str::to_owned);
+        // Where such words run through the table, they are data.
+        let Some(last) = self.rows.iter().rposition(|row| label(row).is_none()) else { return };
+        if self.rows[..last].iter().all(|row| label(row).is_none()) {
+            for label in self.rows.drain(last + 1..).filter_map(|row| label(&row)) {
+                warnings
+                    .add(format!("{}: the row `{label}` is left out, since it sums the others up", self.source.name));
+            }
+        }
     }
 
     pub fn empty_cell(&self, row: &StringRecord, column: Option<Column>) -> InputError {

@@ -1,7 +1,7 @@
 //! The 0-1 knapsack.
 
 use crate::engine::{Chromosome, Failure, Layout, Problem, Random};
-use crate::files::{InputError, Source, TableReader};
+use crate::files::{InputError, Source, TableReader, Warnings};
 use crate::units::Amount;
 
 const WEIGHT: &[&str] = &["weight", "size", "cost"];
@@ -22,8 +22,9 @@ pub struct Knapsack {
     layout: Layout,
 }
 
-pub fn read_items(source: &Source) -> Result<Vec<Item>, InputError> {
+pub fn read_items(source: &Source, warnings: &mut Warnings) -> Result<Vec<Item>, InputError> {
     let mut table = TableReader::new(source, &[WEIGHT, VALUE])?;
+    table.drop_totals(warnings);
     let [id, weight, value] = [&["id", "name", "item"], WEIGHT, VALUE].map(|names| table.column(names));
     table.expect_numbers_in(weight.into_iter().chain(value));
     let item = |(number, row): (usize, _)| {

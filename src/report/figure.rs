@@ -117,6 +117,7 @@ pub enum Swatch {
     Box(RGBColor),
     Line(ShapeStyle),
     Dashes(ShapeStyle),
+    Dot(ShapeStyle),
     Diamond,
 }
 
@@ -154,6 +155,7 @@ impl Heading {
                 Swatch::Box(colour) => {
                     area.draw(&Rectangle::new([(x + 8, y - 7), (x + 26, y + 7)], colour.filled()))?
                 }
+                Swatch::Dot(style) => area.draw(&Circle::new((x + 20, y), 4, style.filled()))?,
                 Swatch::Diamond => area.draw(&PathElement::new(diamond((x + 20, y)), INK))?,
                 Swatch::Line(style) => area.draw(&PathElement::new([(x, y), (x + 26, y)], style))?,
                 Swatch::Dashes(style) => area.draw(&DashedPathElement::new([(x, y), (x + 26, y)], 6, 4, style))?,

@@ -59,7 +59,11 @@ impl Chart {
         let mut legend: Vec<(Swatch, String)> = Vec::new();
         for line in self.panels.iter().flat_map(|panel| &panel.lines) {
             if legend.iter().all(|(_, name)| *name != line.name) {
-                let swatch = if line.stroke == Stroke::Dashed { Swatch::Dashes } else { Swatch::Line };
+                let swatch = match line.stroke {
+                    Stroke::Dashed => Swatch::Dashes,
+                    Stroke::Dots => Swatch::Dot,
+                    _ => Swatch::Line,
+                };
                 legend.push((swatch(line.style()), line.name.clone()));
             }
         }

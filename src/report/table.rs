@@ -40,6 +40,10 @@ pub struct Table {
     omitted: usize,
 }
 
+fn in_full(number: f64) -> String {
+    if number != 0.0 && number.abs() < 1e-6 { format!("{number:e}") } else { number.to_string() }
+}
+
 impl Table {
     pub fn new(header: &[&str], rows: impl IntoIterator<Item = Vec<Cell>>) -> Self {
         Self {
@@ -58,8 +62,7 @@ impl Table {
         while reader.read_byte_record(&mut rest).unwrap_or(false) {
             omitted += 1;
         }
-        let is_number =
-            |text: &str| text.is_empty() || text.parse::<f64>().is_ok_and(|value| value.to_string() == text);
+        let is_number = |text: &str| text.is_empty() || text.parse::<f64>().is_ok_and(|value| in_full(value) == text);
         let is_numeric = |(column, name): (usize, &String)| {
             !NAMES.contains(&name.rsplit('_').next().unwrap_or(name))
                 && records.iter().all(|record| record.get(column).is_none_or(is_number))
@@ -83,8 +86,7 @@ impl Table {
             Cell::Text(text) if is_formula(text) => format!("'{text}"),
             Cell::Text(text) => text.clone(),
             Cell::Number(number) if number.is_nan() => String::new(),
-            Cell::Number(number) if *number != 0.0 && number.abs() < 1e-6 => format!("{number:e}"),
-            Cell::Number(number) => number.to_string(),
+            Cell::Number(number) => in_full(*number),
         };
         let mut writer = csv::WriterBuilder::new().flexible(true).from_writer(Vec::new());
         // Writing to memory cannot fail.

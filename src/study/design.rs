@@ -12,6 +12,21 @@ use crate::experiment::{Error, Key};
 use crate::files::{InputError, limits};
 use crate::units::{Count, counted, significant};
 
+/// Keys that change what is measured, and not how well it is searched for.
+const YARDSTICKS: [&str; 11] = [
+    "problem.kind",
+    "problem.size",
+    "problem.capacity",
+    "problem.instance_seed",
+    "problem.objectives",
+    "problem.reference",
+    "regress.target",
+    "regress.parsimony",
+    "simulation.minimize",
+    "simulation.maximize",
+    "simulation.reference",
+];
+
 pub struct Design {
     pub instances: Vec<Variant>,
     pub configurations: Vec<Variant>,
@@ -39,6 +54,8 @@ pub struct Survey {
     pub is_timed: bool,
     /// The budget in words, if on each instance all configurations have the same evaluations or the same time.
     pub equal_budget: Option<String>,
+    /// What would make a reader trust the comparison less.
+    pub doubts: Vec<String>,
 }
 
 impl Seeds {
@@ -85,7 +102,34 @@ impl Design {
             true => format!("{budget} a run"),
             false => "equal on each instance".to_owned(),
         });
+        survey.doubts = self.doubts(document);
         Ok(survey)
+    }
+
+    fn doubts(&self, document: &Document) -> Vec<String> {
+        let varies = |key: &Key| {
+            let mut values = self.configurations.iter().map(|own| own.get(key).or(document.base.get(key)));
+            values.next().is_some_and(|first| values.any(|value| value != first))
+        };
+        let yardsticks = YARDSTICKS.map(Key::new).into_iter().chain([document.base.main_input()]).filter(varies);
+        let is_by_loss = document.measure().is_none_or(|measure| measure == "loss");
+        let yardsticks = yardsticks.filter(|key| is_by_loss || key.name() != "parsimony").map(|key| match key.name() {
+            "parsimony" => {
+                format!("`{key}` is part of `loss`, which so favours low values of it; compare them by `test_error`.")
+            }
+            _ => format!(
+                "`{key}` changes the measure itself, so its values cannot be ranked by that; vary it under `instances`."
+            ),
+        });
+        let is_overruled = |key: &&Key| {
+            [&self.instances, &self.configurations]
+                .into_iter()
+                .any(|variants| variants.iter().all(|variant| variant.get(key).is_some()))
+        };
+        let overruled = document.assigned.iter().filter(is_overruled);
+        yardsticks
+            .chain(overruled.map(|key| format!("--set {key} is overruled by the values that the file lists for it.")))
+            .collect()
     }
 
     /// Seed by seed, so that an interrupted study has fewer seeds and not fewer instances. A run is left out unless

@@ -20,6 +20,8 @@ pub struct Document {
     /// What the paths are relative to. It is absolute, so that no result depends on the working directory.
     pub directory: PathBuf,
     pub name: String,
+    /// The experiment's keys that `--set` has changed.
+    pub assigned: Vec<Key>,
 }
 
 #[derive(Deserialize)]
@@ -58,7 +60,7 @@ impl Document {
         let name = table.get("name").and_then(Value::as_str).unwrap_or(&stem).to_owned();
         let base = Draft::new(table).map_err(|error| error.in_file(&source.name))?;
         let directory = directory.canonicalize().unwrap_or(directory);
-        Ok(Self { source, table_name: C::TABLE, own, base, directory, name })
+        Ok(Self { source, table_name: C::TABLE, own, base, directory, name, assigned: Vec::new() })
     }
 
     pub fn settings<T: DeserializeOwned>(&self) -> Result<T, InputError> {
@@ -81,6 +83,7 @@ impl Document {
         let unknown = format!("unknown field `{}`", names[0]);
         if own_key.is_none() && fault(Some(&true.into())).is_some_and(|message| message.starts_with(&unknown)) {
             self.base.assign(assignment)?;
+            self.assigned.extend(self.base.key(typed));
             if let Some(name) = self.base.get(&Key::new("name")).and_then(Value::as_str) {
                 self.name = name.to_owned();
             }
@@ -92,6 +95,10 @@ impl Document {
         }
         self.own = with(std::mem::take(&mut self.own), &names, value);
         Ok(())
+    }
+
+    pub fn measure(&self) -> Option<&str> {
+        self.own.get("measure")?.as_str()
     }
 
     /// Points an error at a value of the campaign's table.
@@ -106,6 +113,15 @@ impl Document {
             draft.set(key, (*value != Variant::removal()).then(|| value.clone()));
         }
         draft
+    }
+
+    /// The same for two instances that differ only in how their file's path is spelt.
+    pub fn identity(&self, instance: &Variant) -> String {
+        let (mut draft, key) = (self.draft(&[instance]), self.base.main_input());
+        let path =
+            draft.get(&key).and_then(Value::as_str).and_then(|path| self.directory.join(path).canonicalize().ok());
+        path.into_iter().for_each(|path| draft.set(&key, Some(Value::from(&*path.to_string_lossy()))));
+        draft.table().to_string()
     }
 
     /// A draft as an experiment that can run from any working directory.

@@ -57,9 +57,9 @@ impl Findings<'_> {
         {
             if is_drawn {
                 let title = format!("Median and quartiles over the runs{}", of_all(MOST_CURVES));
-                let (y_label, bands) = (scale.label(&self.measures[0]), bands(&curves, along, longest(x_label)));
-                results
-                    .figure(name, Bands { title, x_label: x_label.into(), y_label, log_x: true, log_y: false, bands });
+                let (y_label, mut bands) = (scale.label(&self.measures[0]), bands(&curves, along, longest(x_label)));
+                let log_y = lift_for_logarithms(&mut bands);
+                results.figure(name, Bands { title, x_label: x_label.into(), y_label, log_x: true, log_y, bands });
             }
         }
         let along = if self.judging.survey.is_timed || !has_searches { seconds } else { evaluations };
@@ -132,6 +132,18 @@ impl Findings<'_> {
         let title = "Each configuration's mean, by parameter".to_owned();
         (!panels.is_empty()).then(|| Slices { title, y_label: self.scale.label(self.measure()), panels })
     }
+}
+
+/// Whether the start would squeeze the end on a linear axis. If so, gaps near 0 are lifted to the foot of the figure.
+fn lift_for_logarithms(bands: &mut [Band]) -> bool {
+    let start = bands.iter().filter_map(|band| band.points.first()).fold(0.0, |most, point| point.1[1].max(most));
+    let ends = bands.iter().filter_map(|band| band.points.last()).map(|point| point.1[1]);
+    let lowest = ends.filter(|&gap| gap > 0.0).fold(start, f64::min).max(start * 1e-9);
+    let is_squeezed = start > 50.0 * lowest;
+    for (_, gaps) in bands.iter_mut().flat_map(|band| &mut band.points).filter(|_| is_squeezed) {
+        *gaps = gaps.map(|gap| gap.max(lowest / 10.0));
+    }
+    is_squeezed
 }
 
 /// The quartiles at evenly spaced places of a logarithmic axis. A run keeps its result after it has ended.

@@ -31,7 +31,7 @@ impl<'a> Instances<'a> {
             let placed = |error| self.document.at(&[Step::Key(key), Step::Index(index)], error);
             let more = self.entry(entry).map_err(placed)?;
             // A file that two patterns match would count twice as evidence.
-            instances.extend(more.into_iter().filter(|instance| seen.insert(format!("{:?}", instance.settings))));
+            instances.extend(more.into_iter().filter(|instance| seen.insert(self.document.identity(instance))));
             limits::check(instances.len(), limits::RUNS, "instances", "list fewer").map_err(placed)?;
         }
         if instances.is_empty() {
@@ -52,7 +52,7 @@ impl<'a> Instances<'a> {
         let (name, count) = (table.remove("name"), table.remove("count"));
         let path = table.remove("path").or_else(|| table.remove(base.main_input().name()));
         let kind = table.get("generate").is_some_and(|kind| !kind.is_table()).then(|| table.remove("generate"));
-        let (kind_key, seed_key) = (Key::new("schedule.generate.kind"), Key::new("schedule.generate.seed"));
+        let (kind_key, seed_key) = (base.own_key("generate.kind"), base.own_key("generate.seed"));
         let is_generated =
             path.is_none() && (kind.is_some() || table.contains_key("generate") || base.get(&kind_key).is_some());
         if is_generated && let Some(seed) = table.remove("seed") {
@@ -84,7 +84,8 @@ impl<'a> Instances<'a> {
         let instances = crossed(&sources, &grid, limits::RUNS)?;
         let has_seed = instances[0].get(&seed_key).is_some();
         if count.is_some() && (!is_generated || has_seed) {
-            return Err(InputError::new("`count` is for generated instances without a `seed`", "drop it"));
+            let cure = "drop it; a list such as instance_seed = [1, 2, 3] gives several of a built-in problem";
+            return Err(InputError::new("`count` is for generated workflows without a `seed`", cure));
         }
         let is_the_bases = sources[0].settings.is_empty() && count.is_none() && base.get(&seed_key).is_some();
         if !is_generated || has_seed || is_the_bases {

@@ -81,6 +81,10 @@ fn thinned(improvements: Vec<Improvement>, record: &Record) -> Vec<Improvement> 
     let (step, last) = (improvements.len().div_ceil(MOST_IMPROVEMENTS).max(1), improvements.last().copied());
     let mut kept: Vec<_> = improvements.into_iter().step_by(step).chain(last).collect();
     kept.extend(record.value(None).map(|value| Improvement(record.evaluations, record.seconds as f32, value)));
+    // A search may score in single precision, and its result would then look like a last, late improvement.
+    if let Some(&Improvement(.., result)) = kept.last() {
+        kept.iter_mut().filter(|step| (step.2 - result).abs() <= 1e-5 * result.abs()).for_each(|step| step.2 = result);
+    }
     kept.dedup_by(|later, earlier| later.2 == earlier.2);
     kept
 }

@@ -104,7 +104,14 @@ impl StudySettings {
         if listed.is_empty() {
             listed.push(Variant::default());
         }
-        let all = Variant::grid(&self.grid, base, most).and_then(|grid| crossed(&listed, &grid, most));
+        let all = Variant::grid(&self.grid, base, most).and_then(|grid| {
+            match grid[0].settings.iter().find(|(key, _)| listed.iter().any(|own| own.get(key).is_some())) {
+                Some((key, _)) => {
+                    Err(InputError::new(format!("a configuration sets `{key}` too"), "set it in one of the two places"))
+                }
+                None => crossed(&listed, &grid, most),
+            }
+        });
         let mut all = all.map_err(|error| document.at(&[Step::Key("grid")], error))?;
         all.iter_mut().filter(|variant| variant.name.is_empty()).for_each(|variant| variant.name = "default".into());
         name_apart(&mut all);

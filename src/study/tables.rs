@@ -6,6 +6,7 @@ use super::Document;
 use super::comparison::mean;
 use super::design::Run;
 use super::findings::{Findings, Standing};
+use super::scale::Normalization;
 use super::variant::shown;
 use crate::experiment::{Key, Results};
 use crate::report::{Cell, Table};
@@ -65,7 +66,8 @@ impl Findings<'_> {
             let cells = [standing.name.into(), gap.into(), interval.as_str().into(), standing.mean_rank.into()];
             cells.into_iter().chain(means(standing)).collect()
         };
-        let header = ["configuration", "gap %", "95% interval", "rank"].into_iter();
+        let gap = if self.scale.normalization == Normalization::Ratio { "gap %" } else { "% of range" };
+        let header = ["configuration", gap, "95% interval", "rank"].into_iter();
         let header = header.chain(standings[0].means.keys().map(String::as_str));
         let more = standings.len().saturating_sub(MOST_ON_THE_TERMINAL);
         table(header, standings.iter().take(MOST_ON_THE_TERMINAL).map(row)).to_terminal(5)

@@ -38,12 +38,14 @@ impl Findings<'_> {
         if rivals.is_empty() {
             return Vec::new();
         }
+        let is_tie = rivals[0].lead == 0.0;
         let (differing, undecided): (Vec<_>, Vec<_>) = rivals.iter().partition(|pair| pair.p_holm < LEVEL);
         let (beaten, ahead): (Vec<_>, Vec<_>) = differing.into_iter().partition(|pair| pair.ranks_favour_first);
         let test = if self.compared.len() == 1 { "Mann-Whitney over seeds" } else { "Wilcoxon over instances" };
         let test = format!("{test}{}", if self.comparison.pairs.len() > 1 { ", with Holm's correction" } else { "" });
         let mut sentences = vec![match (beaten.len(), ahead.len()) {
             (count, _) if count == rivals.len() => format!("`{best}` is the best ({test})."),
+            (0, 0) if is_tie => format!("No configuration is shown to be the best ({test})."),
             (0, 0) => format!("No configuration is shown to be the best ({test}); `{best}` has the lowest mean."),
             _ => format!("`{best}` has the lowest mean, but is not shown to be the best ({test})."),
         }];
@@ -85,6 +87,29 @@ impl Findings<'_> {
                 "No test over {instances} instances can reach p < {LEVEL} here; that takes {needed}. instances.csv tests each by itself."
             ));
         }
+        // Two samples that do not overlap are 2 of all the ways to deal out their ranks.
+        let least_p = (1..=self.design.seeds.count().min(20))
+            .fold(2.0, |p, seed| p * seed as f64 / (self.design.seeds.count() + seed) as f64);
+        if count > 1 && instances == 1 && least_p * pairs >= LEVEL {
+            sentences.push(format!("No test over so few seeds can reach p < {LEVEL} here; add some."));
+        }
+        sentences.extend(self.judging.survey.doubts.iter().cloned());
+        let objective = |own| mean(&self.observations(own, |run| run.record.value(None)));
+        let (first, name) = (self.comparison.order[0], &self.measures[0]);
+        let better = (0..count)
+            .filter(|&own| objective(own) < objective(first))
+            .min_by(|&a, &b| objective(a).total_cmp(&objective(b)));
+        if ["evaluations", "seconds"].contains(&self.measure())
+            && let Some(other) = better
+        {
+            let [own, others] = [first, other].map(|own| significant(objective(own), 4));
+            sentences.push(format!(
+                "By {}, a run that gives up early looks good: the mean `{name}` of `{}` is {own}, and that of `{}` {others}.",
+                self.measure(), self.name(first), self.name(other),
+            ));
+        }
+        let never_ran = (0..count).filter(|&own| self.runs_of(own).all(|run| self.value(run).is_none()));
+        sentences.extend(never_ran.take(MOST_NAMED).map(|own| format!("No run of `{}` succeeded.", self.name(own))));
         let spent = |own| mean(&self.runs_of(own).map(|run| run.record.evaluations as f64).collect::<Vec<_>>());
         let spent: Vec<f64> = (0..count).map(spent).filter(|&evaluations| evaluations > 0.0).collect();
         if self.judging.survey.equal_budget.is_none() && spent.len() > 1 {

@@ -201,3 +201,34 @@ fn ctrl_c_reports_the_runs_so_far_and_keeps_the_running_ones() {
     assert_eq!(child.wait().unwrap().code(), Some(130));
     assert!(desk.read("out/result.json").contains("rests on 6 of its 27 runs") && running() == 1);
 }
+
+#[test]
+fn a_comparison_that_could_mislead_says_so() {
+    let desk = Desk::new();
+    let verdict = |table: &str, flags: &str| {
+        let text = format!("[problem]\nkind = 'sphere'\n[stop]\nevaluations = 300\n[study]\nseeds = 3\n{table}");
+        desk.write("s.toml", text).json(&format!("study s.toml --force {flags}"))["verdict"].to_string()
+    };
+    let sizes = verdict("grid = { size = [2, 9] }", "");
+    assert!(sizes.contains("`problem.size` changes the measure") && sizes.contains("so few seeds"), "{sizes}");
+    assert!(verdict("grid = { population = [4, 9] }", "--set population=5").contains("overruled"));
+    assert!(
+        verdict("grid = { stall = [1, 99] }\nmeasure = 'evaluations'", "--population 4").contains("gives up early")
+    );
+    desk.write(
+        "s.toml",
+        "[problem]\nkind = 'sphere'\n[study]\ngrid.population = [4]\nconfiguration = [{ population = 9 }]",
+    );
+    desk.refuses("study s.toml --force", &["sets `search.population` too"]);
+}
+
+#[test]
+fn a_file_counts_once_however_its_path_is_spelt() {
+    let desk = Desk::new();
+    desk.run("generate fft --tasks 15 --out a.json");
+    desk.write(
+        "s.toml",
+        "[schedule]\nmachines = 2\nalgorithm = 'heft'\n[study]\nseeds = 1\ninstances = ['*.json', './a.json']",
+    );
+    assert_eq!(desk.json("study s.toml")["instances"], 1);
+}

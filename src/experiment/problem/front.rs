@@ -72,6 +72,11 @@ pub fn run(
         .into_iter()
         .map(|member| Point { objectives: member.score.objectives(), solution: &member.genome });
     let (volume, kind) = (covered(&state), settings.kind);
+    if volume == 0.0 {
+        session
+            .monitor
+            .warn("no point lies within problem.reference, so the hypervolume is 0; raise that, or the budget");
+    }
     let result = FrontResult {
         problem: kind,
         size,
@@ -126,6 +131,7 @@ fn plot(title: &str, result: &FrontResult, mut curve: Vec<Objectives>) -> Chart 
         let lines = pieces().map(piece).chain([line("found", Some(0), Stroke::Dots, found)]).collect();
         Panel { y_label: format!("f{}", objective + 1), lines }
     };
-    let title = format!("{title}: hypervolume {}", significant(result.hypervolume, 5));
+    let cut = if result.reference.len() > 4 { "; the first four objectives" } else { "" };
+    let title = format!("{title}: hypervolume {}{cut}", significant(result.hypervolume, 5));
     Chart { title, x_label: "f1".into(), panels: (1..result.reference.len().min(4)).map(panel).collect() }
 }

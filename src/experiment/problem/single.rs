@@ -111,7 +111,7 @@ pub fn knapsack(settings: &mut ProblemSettings, search: &mut Search, session: &m
         Some(_) if settings.capacity.is_none() => {
             return Err(InputError::new("the knapsack has no capacity", "set `capacity` under [problem]").into());
         }
-        Some(path) => session.read(path, |source, _| read_items(source))?,
+        Some(path) => session.read(path, read_items)?,
         None => random_items(settings.size_or(100), &mut settings.instance_random()),
     };
     limits::check(items.len(), limits::GENES, "items", "list fewer")?;

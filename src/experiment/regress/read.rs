@@ -10,7 +10,6 @@ use crate::units::counted;
 /// Sums of squares stay finite, and above 0, between its inverse and it.
 const LARGEST: f64 = 1e100;
 const MISSING: [&str; 10] = ["na", "n/a", "#n/a", "nan", "null", "none", "?", "-", ".", "\\n"];
-const TOTALS: [&str; 6] = ["total", "totals", "grand total", "sum", "mean", "average"];
 
 /// As the training table's header has them.
 pub struct Columns {
@@ -96,15 +95,16 @@ fn open<'a>(source: &'a Source, target: &str, warnings: &mut Warnings) -> Result
     let tests: [&dyn Fn(&StringRecord) -> bool; 3] =
         [&|row| is_wide(row) && names_target(row), &names_target, &is_wide];
     let found = tests.into_iter().find_map(|is_header| TableReader::from_header(source, is_header).transpose());
-    let mut table =
-        found.ok_or_else(|| source.error("this is not a table", "give it a header row, and rows of numbers"))??;
+    let mut table = found.ok_or_else(|| {
+        source.error(
+            "this is not a table",
+            "give it a header row, and separate the columns by commas, semicolons or tabs",
+        )
+    })??;
     if table.header.iter().all(is_number) {
         warnings.add(format!("{}: the header holds only numbers; add one if that row is data", source.name));
     }
-    let is_total = |cell: &str| TOTALS.contains(&cell.trim_end_matches(':').to_lowercase().as_str());
-    if table.rows.pop_if(|row| row.iter().any(is_total)).is_some() {
-        warnings.add(format!("{}: the last row is left out, since it sums the others up", source.name));
-    }
+    table.drop_totals(warnings);
     Ok(table)
 }
 

@@ -144,7 +144,7 @@ impl TuneSettings {
                 places.into_iter().map(|place| instances[place].clone()).collect()
             }
         };
-        let identity = |instance: &Variant| format!("{:?}", document.draft(&[instance]).table());
+        let identity = |instance: &Variant| document.identity(instance);
         let taken: HashSet<String> = held_out.iter().map(identity).collect();
         instances.retain(|instance| !taken.contains(&identity(instance)));
         if instances.is_empty() {
