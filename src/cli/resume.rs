@@ -8,7 +8,7 @@ use super::exec::Placement;
 use super::flags::{Running, Shared};
 use super::steer::saved_flow;
 use super::terminal;
-use crate::experiment::{Checkpoint, Error, Experiment, Kind, RESULT, ResultsFolder};
+use crate::experiment::{Checkpoint, Error, Experiment, Kind, RESULT, ResultsFolder, mended};
 use crate::files::{InputError, Source};
 use crate::study::{Budget, Campaign, Document, Study, Thesis, Tuning};
 use crate::units::Count;
@@ -66,7 +66,8 @@ impl Shared {
 
     fn resume_execution(self, folder: ResultsFolder, checkpoint: Checkpoint) -> Result<(), Error> {
         self.expect_no_search("a resumed execution")?;
-        let (mut flow, source) = saved_flow(folder.path(), &checkpoint)?;
+        let (before, source) = saved_flow(folder.path(), &checkpoint)?;
+        let (mut flow, source) = mended(before, source, folder.path())?;
         self.cluster.apply(&mut flow.backend, &mut flow.workers, &mut flow.resources);
         self.running.printing.execute(flow, &source, &folder, checkpoint)
     }

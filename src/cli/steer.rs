@@ -71,12 +71,16 @@ impl Status {
             ));
             (json["tasks"], json["done"], json["attempts"]) =
                 (total.into(), done.into(), history.table(false).to_objects().into());
+            lines.extend((!history.holds.is_empty()).then(|| ("orders", history.holds.join(", "))));
             table = history.table(true).to_terminal(3) + "\n";
-        } else if checkpoint.kind != Kind::Run {
-            let mut runs = 0;
-            Lines::read(&self.folder.join("journal.jsonl"), |_, _: serde::de::IgnoredAny| runs += 1)?;
-            lines.push(("runs", format!("{runs} done")));
-            json["done"] = runs.into();
+        }
+        let logs = [("runs", "journal.jsonl"), ("points", "evaluations/log.jsonl")]
+            .map(|(noun, name)| (noun, self.folder.join(name)));
+        if let Some((noun, path)) = logs.into_iter().find(|log| checkpoint.kind != Kind::Execution && log.1.exists()) {
+            let mut count = 0;
+            Lines::read(&path, |_, _: serde::de::IgnoredAny| count += 1)?;
+            lines.push((noun, format!("{count} done")));
+            json["done"] = count.into();
         }
         Ok(print(&if self.json { to_json(&json)? } else { table + &labelled(&lines) })?)
     }

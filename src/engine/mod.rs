@@ -64,3 +64,6 @@ pub use vector::{
     Blend, Creep, Gaussian, Insertion, Integers, Inversion, OrderCrossover, Permutations, Pmx, Polynomial, Reals,
     Redraw, Sbx, Swap,
 };
+
+#[cfg(feature = "cli")]
+pub(crate) use pareto::fronts;

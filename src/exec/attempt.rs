@@ -16,7 +16,7 @@ use sha2::{Digest, Sha256};
 
 use super::expression::Values;
 use super::printed::printed;
-use super::process::{Failure, Process, adopt_strays, end_strays};
+use super::process::{Failure, Process, adopt_strays, end_noted, end_strays};
 use crate::choice::choice;
 use crate::files::{FormatVersion, OutputError, hash_path, hexadecimal};
 
@@ -138,6 +138,11 @@ impl Attempt {
         File::open(self.0.join("claim")).is_ok_and(|claim| claim.try_lock_shared().is_err())
     }
 
+    /// For one whose process has just been killed, and so could not end its command.
+    pub fn end_orphans(&self) {
+        end_noted(&self.0.join("group"));
+    }
+
     /// Keeps it from starting, or else asks it to end its command.
     pub fn cancel(&self) {
         let _ = (self.claim(""), File::create(self.0.join("cancel")));
@@ -191,15 +196,17 @@ impl Attempt {
             ..Process::default()
         };
         let (started, mut looked) = (Instant::now(), Instant::now());
-        let finished = process.run_logged([self.0.join("stdout"), self.0.join("stderr")], || {
-            let is_due = looked.elapsed() > LOOK_FOR_CANCELLATION;
-            looked = if is_due { Instant::now() } else { looked };
-            // The job is gone where another run has replaced this one.
-            let is_unwanted =
-                || self.0.join("cancel").exists() || self.0.join("job.json").try_exists().is_ok_and(|exists| !exists);
-            let is_cancelled = must_end.load(Relaxed) || is_due && is_unwanted();
-            if is_cancelled { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
-        });
+        let finished =
+            process.run_logged([self.0.join("stdout"), self.0.join("stderr")], &self.0.join("group"), || {
+                let is_due = looked.elapsed() > LOOK_FOR_CANCELLATION;
+                looked = if is_due { Instant::now() } else { looked };
+                // The job is gone where another run has replaced this one.
+                let is_unwanted = || {
+                    self.0.join("cancel").exists() || self.0.join("job.json").try_exists().is_ok_and(|exists| !exists)
+                };
+                let is_cancelled = must_end.load(Relaxed) || is_due && is_unwanted();
+                if is_cancelled { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+            });
         end_strays();
         let finished =
             finished.map_err(|cause| Fault::new(FaultKind::Start, format!("cannot start {program}: {cause}")))?;
@@ -242,7 +249,7 @@ impl Attempt {
 }
 
 /// Copies or links a file or a folder, and gives its size.
-fn fetch(source: &Path, target: &Path, copies: bool) -> io::Result<u64> {
+pub(super) fn fetch(source: &Path, target: &Path, copies: bool) -> io::Result<u64> {
     target.parent().map_or(Ok(()), std::fs::create_dir_all)?;
     if source.is_dir() {
         std::fs::create_dir_all(target)?;

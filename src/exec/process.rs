@@ -69,13 +69,16 @@ impl Process {
     }
 
     /// As [`run`](Self::run), with no input, and with standard output and error going to files. Their ends come back.
+    /// `note` gets what [`end_noted`] needs.
     pub fn run_logged(
         self,
         logs: [PathBuf; 2],
+        note: &Path,
         mut keep_going: impl FnMut() -> ControlFlow<()>,
     ) -> io::Result<Finished> {
         let (output, errors) = (File::create(&logs[0])?, File::create(&logs[1])?);
         let mut group = Group(self.command()?.stdin(Stdio::null()).stdout(output).stderr(errors).spawn()?);
+        std::fs::write(note, group.0.id().to_string()).inspect_err(|_| group.kill())?;
         let started = Instant::now();
         let watched = loop {
             match group.has_exited() {
@@ -146,6 +149,17 @@ impl Process {
                 _ => {}
             }
         }
+    }
+}
+
+/// Ends a program whose watcher has only just died. Any later, its number could be a stranger's.
+pub fn end_noted(note: &Path) {
+    #[cfg(unix)]
+    if let Some(id) = std::fs::read_to_string(note)
+        .ok()
+        .and_then(|id| rustix::process::Pid::from_raw(id.parse().ok().filter(|&id| id > 1)?))
+    {
+        let _ = rustix::process::kill_process_group(id, rustix::process::Signal::KILL);
     }
 }
 

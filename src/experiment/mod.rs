@@ -25,7 +25,7 @@ mod storage;
 pub use checkpoint::{Checkpoint, Kind};
 pub use checkpoints::{Checkpoints, Interval};
 pub use draft::{Draft, Key, RIVALS, flattened, split_assignment};
-pub use execution::{Executed, execute};
+pub use execution::{Executed, execute, mended};
 pub use folder::{RESULT, ResultsFolder};
 pub use outcome::{Error, Outcome, Scored, labelled, to_json};
 pub use regress::{FunctionName, RegressSettings};

@@ -64,7 +64,8 @@ impl Figure for Surface {
             }
         }
         let (top, bottom) = (34, scale.dim_in_pixel().1 as i32 - 58);
-        scale.draw_text(&label(&self.response, 14), &anchored(15, HPos::Left), (0, 16))?;
+        let name = if is_log { format!("{} (log)", label(&self.response, 9)) } else { label(&self.response, 14) };
+        scale.draw_text(&name, &anchored(15, HPos::Left), (0, 16))?;
         for y in (top..bottom).step_by(4) {
             let colour = shade(f64::from(bottom - y) / f64::from(bottom - top));
             scale.draw(&Rectangle::new([(0, y), (22, (y + 5).min(bottom))], colour.filled()))?;

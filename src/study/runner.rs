@@ -72,6 +72,10 @@ impl<'a> Runner<'a> {
         })?;
         let running = std::path::absolute(folder.running()).unwrap_or(folder.running());
         let setting = Setting { directory: document.directory.clone(), running, every };
+        // A simulation's evaluations run inside the job of their run.
+        let wanted =
+            document.base.get(&Key::new("simulation.resources")).and_then(|table| table.clone().try_into().ok());
+        let cluster = &Cluster { resources: cluster.resources.or(&wanted.unwrap_or_default()), ..cluster.clone() };
         let packs =
             (cluster.backend == Some(BackendName::Slurm)).then(|| Packs::open(&setting, cluster)).transpose()?;
         let mut journal = Journal::open(folder.journal())?;

@@ -226,3 +226,26 @@ fn a_failed_script_may_be_mended_but_not_one_that_has_run() {
     desk.write("a.sh", "true").run("resume out");
     assert_eq!(attempts(&desk), ["a done", "b exit", "b done"]);
 }
+
+#[test]
+fn a_failed_command_may_be_mended_in_the_folders_workflow() {
+    let desk = Desk::new();
+    executed(&desk, 1, "task = [{ id = 'a', command = 'echo one' }, { id = 'b', command = 'ehco', after = 'a' }]");
+    let mended = desk.read("out/workflow.toml").replace("ehco", "echo");
+    desk.write("out/workflow.toml", mended.replace("one", "two")).refuses("resume out", &["`a` has changed"]);
+    desk.write("out/workflow.toml", mended).run("steer out retry");
+    desk.run("resume out");
+    assert_eq!(attempts(&desk), ["a done", "b exit", "b done"]);
+}
+
+#[test]
+fn a_command_does_not_outlive_the_process_that_watches_it() {
+    let command = r#"test $DF_attempt = 2 || { echo $$ > "$DF_directory/id"; sleep 0.2; kill -9 $PPID; sleep 600; }"#;
+    let desk = Desk::new();
+    assert_eq!(
+        executed(&desk, 0, &format!("task = [{{ id = 'a', command = '{command}' }}]")).0,
+        ["a lost lost", "a done"]
+    );
+    let state = || Command::new("ps").args(["-o", "stat=", "-p", desk.read("id").trim()]).output().unwrap().stdout;
+    desk.wait_for(|| state().first().is_none_or(|&letter| letter == b'Z'));
+}

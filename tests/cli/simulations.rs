@@ -91,3 +91,21 @@ fn a_search_over_the_duct_survives_its_faults_and_improves_on_the_start() {
     assert!(number(&result["faulty"]) >= 0.15 * number(&result["points"]), "{result}");
     assert!(number(&result["best"]["values"]["rise"]) < number(&result["start"]["values"]["rise"]), "{result}");
 }
+
+#[test]
+fn the_cache_notices_a_change_however_the_script_or_the_input_is_named() {
+    for (command, changed) in [
+        ("['sh', '{directory}/m.sh']", "m.sh"),
+        ("['sh', '-o', 'errexit', 'm.sh']", "m.sh"),
+        ("'sh m.sh'", "m.sh"),
+        ("'sh \"$DF_directory/m.sh\"'", "m.sh"),
+        ("['sh', '{kind}.dat']\ninputs = '{kind}.dat'", "steel.dat"),
+    ] {
+        let desk = Desk::new();
+        desk.write("fit.toml", format!("[simulation]\ncommand = {command}\ncache = 'c'\nparameters.kind = ['steel']"));
+        for value in [1, 2] {
+            let result = desk.write(changed, format!("echo {value}")).json("run fit.toml --force --generations 0");
+            assert_eq!(result["best"]["values"]["value"], value, "{command}");
+        }
+    }
+}

@@ -121,3 +121,18 @@ fn a_study_survives_a_killed_node_and_a_killed_controller() {
     assert_eq!((done(), runs("out")), (200, runs("local")));
     assert_eq!(desk.read("out/result.json"), desk.read("local/result.json"));
 }
+
+#[test]
+#[ignore = "needs Slurm"]
+fn jobs_are_offered_again_after_an_outage() {
+    let (_cluster, desk, path) = (shared(), Desk::new(), std::env::var("PATH").unwrap());
+    let sbatch = r#"#!/bin/sh
+        test $1 != --version && mkdir "$0.failed" 2>/dev/null && echo "Unable to contact slurm controller" >&2 && exit 1
+        PATH=${PATH#*:} exec sbatch "$@""#;
+    desk.write("bin/sbatch", sbatch).write("flow.toml", "task = [{ id = 'a', command = 'true' }]");
+    std::fs::set_permissions(desk.path("bin/sbatch"), std::os::unix::fs::PermissionsExt::from_mode(0o755)).unwrap();
+    let mut command = desk.command("exec flow.toml --backend slurm --out out");
+    let output = command.env("PATH", format!("{}:{path}", desk.path("bin").display())).output().unwrap();
+    assert!(String::from_utf8(output.stderr).unwrap().contains("asked again"));
+    assert_eq!(execution::attempts(&desk), ["a done"]);
+}

@@ -8,6 +8,6 @@ mod nsga2;
 #[cfg(test)]
 mod tests;
 
-pub(super) use fronts::fronts;
+pub(crate) use fronts::fronts;
 pub use hypervolume::hypervolume;
 pub use nsga2::Nsga2;

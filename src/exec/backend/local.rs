@@ -72,6 +72,9 @@ impl Backend for Local {
             std::os::unix::process::CommandExt::process_group(&mut command, 0);
             self.watch(number, move |attempt| match command.output() {
                 Ok(output) => {
+                    if output.status.code().is_none() {
+                        attempt.end_orphans();
+                    }
                     vanished(attempt, &format!("{} {}", output.status, String::from_utf8_lossy(&output.stderr)))
                 }
                 Err(cause) => Fault::new(FaultKind::Start, format!("cannot start darwinflow: {cause}")),

@@ -56,6 +56,7 @@ pub struct Cluster {
 }
 
 /// A prepared attempt.
+#[derive(Clone)]
 pub struct Ticket {
     pub number: u64,
     pub resources: Resources,
@@ -88,6 +89,11 @@ pub trait Backend: Send {
 
     /// They still come back from `wait`.
     fn cancel(&mut self, numbers: &[u64]);
+
+    /// Why attempts are held up, once for each reason.
+    fn news(&mut self) -> Vec<String> {
+        Vec::new()
+    }
 
     /// The attempts that have ended. It may return none before `patience` is up.
     fn wait(&mut self, patience: Duration) -> Vec<(u64, Report)>;

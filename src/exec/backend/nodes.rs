@@ -23,6 +23,9 @@ pub fn ask(program: &str, arguments: &[OsString], input: &str) -> Result<String,
             command.env_remove(name);
         }
     }
+    // Ctrl-C is for us to answer. It must not look like a refusal.
+    #[cfg(unix)]
+    std::os::unix::process::CommandExt::process_group(&mut command, 0);
     let mut once = || {
         let mut child = command.spawn()?;
         // A command that fails early does not read its input.
@@ -55,6 +58,10 @@ struct Node {
 
 pub struct Nodes(Vec<Node>);
 
+fn is_among(partition: &str, names: &str) -> bool {
+    names.split(',').any(|name| name.trim() == partition)
+}
+
 pub fn mebibytes(resources: &Resources) -> Option<u64> {
     // To Slurm, 0 means all of a node's memory.
     resources.memory.map(|bytes| (bytes.0 / 1_048_576.0).ceil().max(1.0) as u64)
@@ -71,11 +78,13 @@ impl Nodes {
     }
 
     fn parse(listing: &str) -> Self {
+        let chosen = std::env::var("SBATCH_PARTITION").ok();
         let node = |line: &str| {
             let [name, partition, cpus, memory] = line.trim().split('|').collect::<Vec<_>>()[..] else { return None };
             let [cpus, mebibytes] =
                 [cpus, memory].map(|number| number.trim_end_matches('+').parse().unwrap_or(u64::MAX));
             let (is_default, partition) = (partition.ends_with('*'), partition.trim_end_matches('*').to_owned());
+            let is_default = chosen.as_deref().map_or(is_default, |names| is_among(&partition, names));
             Some(Node { name: name.to_owned(), partition, is_default, cpus, mebibytes })
         };
         Self(listing.lines().filter_map(node).collect())
@@ -101,7 +110,7 @@ impl Nodes {
             let is_offered = wanted
                 .partition
                 .as_ref()
-                .map_or(node.is_default || wanted.node.is_some(), |name| *name == node.partition);
+                .map_or(node.is_default || wanted.node.is_some(), |names| is_among(&node.partition, names));
             is_offered
                 && wanted.node.as_ref().is_none_or(|name| *name == node.name)
                 && wanted.cpus.is_none_or(|cpus| cpus.0 <= node.cpus)

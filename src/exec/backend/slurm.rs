@@ -25,6 +25,10 @@ const QUERY_PAUSES: [Duration; 2] = [Duration::from_secs(1), Duration::from_secs
 const FILE_DELAY: Duration = Duration::from_secs(60);
 /// Reasons to wait that never end by themselves.
 const HOPELESS: [&str; 4] = ["PartitionConfig", "PartitionNodeLimit", "PartitionTimeLimit", "BadConstraints"];
+/// Reasons to wait that take an administrator.
+const STUCK: [&str; 4] = ["PartitionDown", "PartitionInactive", "ReqNodeNotAvail", "Nodes required"];
+/// Parts of the refusals that are no fault of the request.
+const PASSING: [&str; 5] = ["Unable to contact", "Socket timed out", "temporarily", "MaxSubmit", "Zero Bytes"];
 
 pub struct Slurm {
     program: PathBuf,
@@ -36,6 +40,10 @@ pub struct Slurm {
     looked: Instant,
     queried: Instant,
     pause: Duration,
+    /// What Slurm could not take just now. It is offered again with each query.
+    deferred: Vec<Ticket>,
+    /// Each piece of news, and whether it has been told.
+    news: BTreeMap<String, bool>,
 }
 
 #[derive(Default)]
@@ -49,7 +57,7 @@ struct Job {
 impl Slurm {
     pub fn new(program: PathBuf, attempts: Attempts, most_jobs: Option<usize>) -> Result<Self, InputError> {
         let (most_jobs, nodes, now) = (most_jobs.unwrap_or(USUAL_JOBS), Nodes::find()?, Instant::now());
-        let (failed_nodes, jobs) = Default::default();
+        let (failed_nodes, jobs, deferred, news) = Default::default();
         Ok(Self {
             program,
             attempts,
@@ -57,6 +65,8 @@ impl Slurm {
             nodes,
             failed_nodes,
             jobs,
+            deferred,
+            news,
             looked: now,
             queried: now,
             pause: QUERY_PAUSES[0],
@@ -75,9 +85,9 @@ impl Slurm {
         options.push(format!("--array=0-{}", tickets.len() - 1));
         options.extend(resources.cpus.map(|cpus| format!("--cpus-per-task={}", cpus.0)));
         options.extend(mebibytes(resources).map(|memory| format!("--mem={memory}M")));
+        let partitions = Vec::from_iter(BTreeSet::from_iter(fitting.iter().map(|node| node.1))).join(",");
         options.extend(
-            (resources.partition.is_some() || resources.node.is_some())
-                .then(|| format!("--partition={}", fitting[0].1)),
+            (resources.partition.is_some() || resources.node.is_some()).then(|| format!("--partition={partitions}")),
         );
         options.extend(resources.node.as_ref().map(|_| format!("--nodelist={}", fitting[0].0)));
         options.extend((1..fitting.len()).contains(&avoided.len()).then(|| format!("--exclude={}", avoided.join(","))));
@@ -110,10 +120,14 @@ impl Slurm {
         let Ok(listing) = listing else { return };
         let rows: HashMap<&str, &str> = listing.lines().filter_map(|line| line.trim().split_once('|')).collect();
         let mut hopeless = Vec::new();
-        for job in self.jobs.values_mut().filter(|job| job.doom.is_none()) {
+        for (&number, job) in self.jobs.iter_mut().filter(|(_, job)| job.doom.is_none()) {
             let row: Vec<&str> = rows.get(&*job.id).unwrap_or(&"forgotten||").splitn(3, '|').collect();
             let [state, node, reason] = row[..] else { continue };
+            if state == "PENDING" && STUCK.iter().any(|start| reason.starts_with(start)) {
+                self.news.entry(format!("jobs are waiting in the queue: {reason}")).or_default();
+            }
             let (kind, delay) = match state {
+                "forgotten" if self.attempts.get(number).holder().is_none() => (FaultKind::Lost, Duration::ZERO),
                 "PENDING" if HOPELESS.contains(&reason) => (FaultKind::Resources, Duration::ZERO),
                 "OUT_OF_MEMORY" => (FaultKind::Resources, Duration::ZERO),
                 "TIMEOUT" | "DEADLINE" => (FaultKind::Timeout, Duration::ZERO),
@@ -171,6 +185,13 @@ impl Backend for Slurm {
         let alike = tickets.chunk_by(|a, b| (&a.resources, a.timeout) == (&b.resources, b.timeout));
         for array in alike.flat_map(|alike| alike.chunks(LARGEST_ARRAY)) {
             let submitted = self.submit_array(array);
+            if let Some(complaint) =
+                submitted.as_ref().err().filter(|text| PASSING.iter().any(|part| text.contains(part)))
+            {
+                self.news.entry(format!("Slurm takes no jobs for now, and is asked again: {complaint}")).or_default();
+                self.deferred.extend_from_slice(array);
+                continue;
+            }
             for (index, ticket) in array.iter().enumerate() {
                 let job = match &submitted {
                     Ok(id) => Job { id: format!("{id}_{index}"), doom: None },
@@ -195,6 +216,9 @@ impl Backend for Slurm {
 
     fn cancel(&mut self, numbers: &[u64]) {
         let mut ids = Vec::new();
+        for ticket in self.deferred.extract_if(.., |ticket| numbers.contains(&ticket.number)) {
+            self.jobs.insert(ticket.number, Job::default());
+        }
         for number in numbers {
             self.attempts.get(*number).cancel();
             if let Some(job) = self.jobs.get_mut(number) {
@@ -205,6 +229,13 @@ impl Backend for Slurm {
         cancel_jobs(&ids);
     }
 
+    fn news(&mut self) -> Vec<String> {
+        self.news
+            .iter_mut()
+            .filter_map(|(news, is_told)| (!std::mem::replace(is_told, true)).then(|| news.clone()))
+            .collect()
+    }
+
     fn wait(&mut self, patience: Duration) -> Vec<(u64, Report)> {
         // Many jobs are looked at less often, so that the file server is not kept busy.
         let pause = LOOK_FOR_REPORTS.max(Duration::from_millis(2 * self.jobs.len() as u64));
@@ -212,8 +243,10 @@ impl Backend for Slurm {
         if self.looked.elapsed() < pause {
             return Vec::new();
         }
-        if !self.jobs.is_empty() && self.queried.elapsed() >= self.pause {
+        if self.jobs.len() + self.deferred.len() > 0 && self.queried.elapsed() >= self.pause {
             self.query();
+            let deferred = std::mem::take(&mut self.deferred);
+            self.submit(deferred);
         }
         let mut ended = Vec::new();
         self.jobs.retain(|&number, job| {

@@ -116,6 +116,7 @@ fn rows(
     })?;
     limits::check(table.rows.len(), limits::INSTANCES, "instances", "list fewer")
         .map_err(|error| error.in_file(&source.name))?;
+    table.drop_totals(warnings);
     if table.rows.is_empty() {
         return Err(table.error(&table.header, "there is no row below the header", "add one for each instance"));
     }

@@ -80,8 +80,12 @@ impl Plan {
             Words::parse(&settings.command, &|name| self.is_known(name)).map_err(|error| ("command", error))?;
         let is_declared =
             |name: &str| self.writers.contains_key(name) || settings.inputs.0.iter().any(|input| input == name);
-        let mut own_files: Vec<PathBuf> =
-            command.find_scripts(&self.flow.directory, is_declared).into_iter().map(Into::into).collect();
+        let mut own_files = command.find_scripts(&self.flow.directory, is_declared);
+        // Code cannot be given a script's full path, so the script comes to it as an input.
+        let mentioned = command.mentions.iter().filter_map(|word| local_name(word));
+        let scripts = BTreeSet::from_iter(
+            mentioned.filter(|name| !is_declared(name) && self.flow.directory.join(name).is_file()),
+        );
         let outputs: Vec<Template> = settings.outputs.0.iter().map(|output| Template::parse(output)).collect();
         for name in settings.outputs.0.iter().filter_map(|output| local_name(output)) {
             if let Some((folder, _)) = self.writer_around(&name).filter(|(folder, _)| *folder != name) {
@@ -91,7 +95,7 @@ impl Plan {
         }
 
         let (mut inputs, mut suppliers) = (Vec::new(), BTreeSet::new());
-        for input in &settings.inputs.0 {
+        for input in settings.inputs.0.iter().chain(&scripts) {
             let (template, writer) =
                 (Template::parse(input), local_name(input).and_then(|name| Some(self.writer_around(&name)?.1)));
             let slip = |problem, cure| Err(("inputs", InputError::new(problem, cure)));

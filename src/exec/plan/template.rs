@@ -1,9 +1,9 @@
 //! Words with `{name}` in them. A value becomes part of one argument, and never of a program's text.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::Command;
-use crate::exec::expression::{Scope, is_name};
+use crate::exec::expression::{Scope, Value, is_name};
 use crate::files::InputError;
 
 /// What stands in front of a name to make its environment variable.
@@ -13,6 +13,8 @@ const INTERPRETERS: [(&[&str], char); 2] = [
     (&["sh", "bash", "dash", "zsh", "ksh", "csh", "tcsh", "fish", "python"], 'c'),
     (&["perl", "ruby", "node", "julia", "Rscript"], 'e'),
 ];
+
+const SCRIPTS: [&str; 12] = ["py", "sh", "bash", "r", "jl", "pl", "rb", "js", "m", "awk", "lua", "jar"];
 
 #[derive(Clone, Debug)]
 pub struct Template {
@@ -26,6 +28,8 @@ pub struct Words {
     pub words: Vec<Template>,
     /// The names that its code reads from the environment.
     pub variables: Vec<String>,
+    /// The words of its code that look like scripts.
+    pub mentions: Vec<String>,
 }
 
 impl Template {
@@ -103,6 +107,10 @@ impl Words {
             }
             let words = text.split(|letter: char| !letter.is_ascii_alphanumeric() && letter != '_');
             parsed.variables = words.filter_map(|word| word.strip_prefix(VARIABLE)).map(str::to_owned).collect();
+            let bare = text.replace(['"', '\'', '{', '}', '$'], "");
+            let words = bare.split(|letter: char| letter.is_whitespace() || ";&|()<>".contains(letter));
+            parsed.mentions =
+                words.filter(|word| is_script(word) || word.starts_with("./")).map(str::to_owned).collect();
             parsed.words.push(Template::plain(text));
         }
         Ok(parsed)
@@ -117,20 +125,30 @@ impl Words {
     }
 
     /// Commands run in folders of their own, so a program or script that lies in `directory` gets its full path.
-    /// Returns those paths. A file that `is_declared` is an input or an output, and keeps its name.
-    pub fn find_scripts(&mut self, directory: &Path, is_declared: impl Fn(&str) -> bool) -> Vec<String> {
-        let mut found = Vec::new();
+    /// Returns all scripts that it names. A file that `is_declared` is an input or an output, and keeps its name.
+    pub fn find_scripts(&mut self, directory: &Path, is_declared: impl Fn(&str) -> bool) -> Vec<PathBuf> {
+        let (mut found, scope) =
+            (Vec::new(), |name: &str| (name == "directory").then(|| Value::Text(directory.to_string_lossy().into())));
         let words = self.words.iter_mut().filter(|word| !word.parts[0].starts_with('-'));
-        for (place, word) in words.take(2).enumerate() {
-            let Some(name) = word.fixed().filter(|name| place > 0 || name.contains('/')) else { continue };
-            let (name, path) = (name.trim_start_matches("./"), directory.join(name.trim_start_matches("./")));
-            if !is_declared(name) && Path::new(name).is_relative() && path.is_file() {
+        for (place, word) in words.enumerate() {
+            let Some(text) = word.fill(&scope).ok().filter(|name| place > 0 || name.contains('/')) else { continue };
+            let (name, path) = (text.trim_start_matches("./"), directory.join(text.trim_start_matches("./")));
+            let is_usual_place = place == 0 || place == 1 && Path::new(name).is_relative();
+            if !is_declared(name) && (is_usual_place || is_script(name)) && path.is_file() {
                 *word = Template::plain(&path.to_string_lossy());
-                found.push(word.parts[0].clone());
+                found.push(path);
             }
         }
+        let reached = self.mentions.iter().filter_map(|word| {
+            word.strip_prefix(&format!("{VARIABLE}directory/")).or(word.starts_with('/').then_some(word))
+        });
+        found.extend(reached.map(|name| directory.join(name)).filter(|path| path.is_file()));
         found
     }
+}
+
+fn is_script(name: &str) -> bool {
+    name.rsplit_once('.').is_some_and(|(_, ending)| SCRIPTS.contains(&ending.to_lowercase().as_str()))
 }
 
 fn place_of_code(words: &[String]) -> Option<usize> {

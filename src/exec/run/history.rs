@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::Path;
 
 use super::journal::{Decision, Event, Line};
-use super::{ATTEMPTS, JOURNAL};
+use super::{ATTEMPTS, JOURNAL, Order};
 use crate::exec::attempt::{Attempt, FaultKind, Report};
 use crate::exec::backend::{BackendName, Resources};
 use crate::exec::plan::Treatment;
@@ -21,6 +21,8 @@ pub struct History {
     /// While a controller was at work.
     pub seconds: f64,
     pub entries: Vec<Entry>,
+    /// The orders to suspend and to continue that are in force.
+    pub holds: Vec<String>,
     settled: BTreeSet<(usize, String)>,
 }
 
@@ -95,6 +97,11 @@ impl History {
                         ..Entry::default()
                     });
                 }
+                Event::Ordered { order: Order::Suspend(task) } => {
+                    history.holds.push(format!("suspend {}", task.as_deref().unwrap_or("all")))
+                }
+                Event::Ordered { order: Order::Continue(None) } => history.holds.clear(),
+                Event::Ordered { order: Order::Continue(Some(task)) } => history.holds.push(format!("continue {task}")),
                 Event::Ordered { .. } => {}
             }
         })?;
@@ -109,6 +116,10 @@ impl History {
 
     pub fn tasks_done(&self) -> usize {
         self.settled.len()
+    }
+
+    pub fn has_settled(&self, task: &str) -> bool {
+        self.settled.iter().any(|settled| settled.1 == task)
     }
 
     pub fn attempts(&self) -> impl Iterator<Item = &Entry> {

@@ -10,6 +10,8 @@ use crate::exec::backend::{Resources, Ticket};
 use crate::exec::expression::{Expression, Scope, Value};
 use crate::exec::plan::{At, BUILT_IN, VARIABLE, local_name};
 
+const LEAST_COMPENSATION_SECONDS: f64 = 60.0;
+
 /// The fault of the first condition that does not hold.
 pub fn broken(conditions: &[Expression], scope: Scope, kind: FaultKind) -> Option<Fault> {
     let condition = conditions.iter().find(|condition| !condition.holds(scope))?;
@@ -103,7 +105,7 @@ impl Run {
         let is_to_come = |&before: &At| {
             !self.state.cell(before).stage.is_settled() && self.state.instances[before.instance].stuck == 0
         };
-        let is_held = self.state.holds.iter().any(|hold| hold.covers(at.into()));
+        let is_held = self.state.holds.iter().rfind(|hold| hold.0.covers(at.into())).is_some_and(|hold| hold.1);
         is_held.then_some(at).or_else(|| self.plan.pins.get(&at)?.after.filter(is_to_come))
     }
 
@@ -160,6 +162,7 @@ impl Run {
                 &|name| self.fact(at, None, name),
                 &["fault", "status", "message", "node"],
             ),
+            timeout: self.timeout(at).map(|seconds| seconds.max(LEAST_COMPENSATION_SECONDS)),
             directory: cell.last.as_ref().map(|last| self.attempts.get(last.0).work()),
             ..Job::default()
         }

@@ -119,6 +119,7 @@ impl Run {
                 ));
             }
             was_idle = is_idle;
+            self.backend.news().into_iter().for_each(|news| observer.tell(&news));
             self.collect()?;
             if synced.elapsed() >= SYNC_EVERY {
                 self.journal.sync()?;
@@ -200,6 +201,11 @@ impl Run {
 
     pub fn had_fault(&self, instance: usize) -> bool {
         self.cells_of(instance).any(|cell| cell.care.is_some())
+    }
+
+    /// Whether a rule let it go on without a task's proper result.
+    pub fn was_spared(&self, instance: usize) -> bool {
+        self.cells_of(instance).any(|cell| cell.care.is_some() && matches!(cell.stage, Stage::Forced | Stage::Skipped))
     }
 
     /// From the execution's folder: an instance's outputs, or its last attempt if it failed or has none.

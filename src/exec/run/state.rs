@@ -70,7 +70,8 @@ pub struct State {
     pub live: BTreeMap<u64, (At, Resources)>,
     /// Those of them that have yet to be cancelled, since their result is no longer wanted.
     pub unwanted: Vec<u64>,
-    pub holds: Vec<Choice>,
+    /// Each order to suspend, or else to continue. The latest that covers a task counts.
+    pub holds: Vec<(Choice, bool)>,
     pub settled: usize,
     pub suspended: usize,
     pub completed: usize,
@@ -202,10 +203,8 @@ impl State {
 
     fn obey(&mut self, plan: &Plan, order: &Order) -> Option<()> {
         let choice = order.choice(plan).ok()?;
-        match order {
-            Order::Suspend(_) => self.holds.push(choice),
-            Order::Continue(_) => self.holds.retain(|hold| !choice.covers(*hold)),
-            _ => {}
+        if let Order::Suspend(_) | Order::Continue(_) = order {
+            self.holds.push((choice, matches!(order, Order::Suspend(_))));
         }
         for at in plan.cells().filter(|&at| choice.covers(at.into())) {
             let cell = self.cell_mut(at);

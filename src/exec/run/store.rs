@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use super::state::State;
 use super::{Run, Stage};
-use crate::exec::attempt::Report;
+use crate::exec::attempt::{Report, fetch};
 use crate::exec::plan::{At, Plan, local_name};
 use crate::files::{OutputError, key_of, write_file};
 
@@ -62,6 +62,14 @@ fn remove(path: &Path) -> io::Result<()> {
     std::fs::remove_file(path).or_else(|_| std::fs::remove_dir_all(path))
 }
 
+/// One that is broken already does not count.
+fn has_links(path: &Path) -> bool {
+    match path.is_symlink() {
+        true => path.exists(),
+        false => std::fs::read_dir(path).into_iter().flatten().flatten().any(|entry| has_links(&entry.path())),
+    }
+}
+
 impl Run {
     /// Where a finished task's outputs lie.
     pub(super) fn outputs_of(&self, at: At) -> PathBuf {
@@ -88,8 +96,8 @@ impl Run {
                 target.parent().map_or(Ok(()), std::fs::create_dir_all)?;
                 let _ = remove(&target);
                 // A link would lead nowhere from the store.
-                if source.is_symlink() && source.is_file() {
-                    std::fs::copy(&source, &target).map(drop)
+                if has_links(&source) {
+                    fetch(&source, &target, true).map(drop)
                 } else {
                     std::fs::rename(&source, &target)
                 }

@@ -4,16 +4,19 @@ mod response;
 
 pub(super) use response::slices;
 
+use std::path::Path;
+
 use serde_json::json;
 
 use super::{Checkpoint, Error, Monitor, Results, ResultsFolder, labelled, to_json};
 use crate::exec::expression::Value;
 use crate::exec::plan::{Flow, Plan};
 use crate::exec::run::{History, Observer, Run, Stage};
-use crate::files::{InputError, Source, Warnings};
+use crate::files::{InputError, Source, Warnings, write_file};
 use crate::report::{Cell, Table};
 use crate::units::{counted, significant};
 
+const WORKFLOW: &str = "workflow.toml";
 const SETBACKS_SHOWN: usize = 3;
 
 pub struct Executed {
@@ -43,13 +46,47 @@ pub fn execute(
     let mut run = Run::open(plan?, folder.path(), folder.is_resumed())?;
     folder.forget_result();
     checkpoint.write(&folder.checkpoint())?;
+    let copy = folder.path().join(WORKFLOW);
+    if folder.is_resumed() || folder.is_forced() || !copy.exists() {
+        write_file(&copy, checkpoint.settings.as_bytes())?;
+    }
     if !run.finish(watcher)? {
+        watcher.tell(&format!(
+            "{} of {} instances completed; `darwinflow status` shows the rest",
+            run.completed(),
+            run.plan.instances.points.len()
+        ));
         return Err(Error::Interrupted);
     }
     let history = History::read(folder.path())?;
     let (mut results, shortfall) = (results(&run, &history)?, shortfall(&run));
-    results.settings("workflow.toml", checkpoint.settings);
+    results.settings(WORKFLOW, checkpoint.settings);
     Ok(Executed { results, history, shortfall })
+}
+
+/// The folder's own copy of the workflow, if the user has changed it in a way that keeps the finished work valid.
+pub fn mended(before: Flow, saved: Source, folder: &Path) -> Result<(Flow, Source), Error> {
+    let path = folder.join(WORKFLOW);
+    let Some(source) =
+        path.exists().then(|| Source::read(&path)).transpose()?.filter(|source| source.text != saved.text)
+    else {
+        return Ok((before, saved));
+    };
+    let (flow, history) = (Flow::parse(&source, &path)?, History::read(folder)?);
+    let refusal =
+        |problem: String| Err(source.error(problem, "put it back as it was, or start again with --force").into());
+    let frame = |flow: &Flow| {
+        let points = flow.instances.as_ref().map(|instances| (&instances.grid, &instances.table));
+        json!([flow.directory, flow.parameters, points, flow.tasks.iter().map(|task| &task.id).collect::<Vec<_>>()])
+    };
+    let mut changed = flow.tasks.iter().zip(&before.tasks).filter(|(now, then)| json!(now) != json!(then));
+    match changed.find(|(task, _)| history.has_settled(&task.id)) {
+        _ if frame(&flow) != frame(&before) => {
+            refusal("the parameters, the instances or the list of tasks have changed".into())
+        }
+        Some((task, _)) => refusal(format!("`{}` has changed since it succeeded", task.id)),
+        None => Ok((flow, source)),
+    }
 }
 
 pub(super) fn cell(value: Option<&Value>) -> Cell {
@@ -139,6 +176,9 @@ fn shortfall(run: &Run) -> Option<String> {
     );
     let lines: Vec<String> =
         (instances.points.len() > 1).then_some(count).into_iter().chain(accounts.take(SETBACKS_SHOWN)).collect();
-    let cure = "mend the cause, give `darwinflow steer` the folder and `retry` or `rules FILE`, and then resume it";
+    let folder = run.folder.display();
+    let cure = format!(
+        "mend the script, or the task in {folder}/{WORKFLOW}; then `darwinflow steer {folder} retry`, and resume it"
+    );
     (!run.is_met()).then(|| format!("{}\n  help: {cure}", lines.join("\n")))
 }

@@ -3,17 +3,18 @@
 //! The new points of a generation are the instances of one execution, in a folder of its own. A search that is resumed
 //! asks for that generation again, and so takes up that execution.
 
+use std::cell::RefCell;
 use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use crate::exec::attempt::FaultKind;
+use crate::exec::attempt::{Fault, FaultKind};
 use crate::exec::expression::Values;
 use crate::exec::plan::{Instances, Plan};
 use crate::exec::run::{Run, fingerprints};
 use crate::experiment::{Error, Workspace};
-use crate::files::{FormatVersion, InputError, Lines, OutputError, key_of, write_file};
+use crate::files::{FormatVersion, InputError, Lines, OutputError, fingerprint, key_of, write_file};
 
 const LOG: &str = "log.jsonl";
 
@@ -40,6 +41,8 @@ pub struct Evaluations {
     /// In the order in which they were first asked for.
     pub all: Vec<Evaluation>,
     places: HashMap<String, usize>,
+    /// The fingerprints of the inputs whose names depend on the point.
+    contents: RefCell<HashMap<String, Option<String>>>,
 }
 
 impl Evaluations {
@@ -67,12 +70,29 @@ impl Evaluations {
         let places = all.iter().enumerate().map(|(place, evaluation)| (evaluation.key.clone(), place)).collect();
         let flow = &plan.flow;
         let identity = key_of(&serde_json::json!([flow.tasks, flow.rules, fingerprints(&plan)]).to_string());
-        Ok(Self { plan, identity, folder, cache, log, all, places })
+        Ok(Self { plan, identity, folder, cache, log, all, places, contents: RefCell::default() })
     }
 
     fn key(&self, point: &Values) -> String {
         let parameters: Values = self.plan.flow.parameters.clone().into_iter().chain(point.clone()).collect();
-        key_of(&serde_json::json!([self.identity, parameters]).to_string())
+        let given = self
+            .plan
+            .tasks
+            .iter()
+            .flat_map(|task| &task.inputs)
+            .filter(|(input, writer)| writer.is_none() && input.fixed().is_none());
+        let content = |name: String| {
+            self.contents
+                .borrow_mut()
+                .entry(name)
+                .or_insert_with_key(|name| fingerprint(&self.plan.flow.directory.join(name)))
+                .clone()
+        };
+        let chosen: Vec<_> = given
+            .filter_map(|(input, _)| input.fill(&|name| parameters.get(name).cloned()).ok())
+            .map(content)
+            .collect();
+        key_of(&serde_json::json!([self.identity, parameters, chosen]).to_string())
     }
 
     pub fn find(&self, point: &Values) -> Option<&Evaluation> {
@@ -146,12 +166,14 @@ impl Evaluations {
                 .to_string_lossy()
                 .into_owned(),
         };
-        // Other runs may have better luck with what is no fault of the point.
-        let is_chance =
-            |kind| matches!(kind, FaultKind::Start | FaultKind::Timeout | FaultKind::Resources | FaultKind::Lost);
-        if let Some(cache) =
-            self.cache.as_ref().filter(|_| setback.is_none_or(|setback| !is_chance(setback.fault.kind)))
-        {
+        // Other runs may have better luck with what is no fault of the point, such as a kill or a missing program.
+        let is_own_fault = |fault: &Fault| match fault.kind {
+            FaultKind::Exit => fault.status.is_some_and(|status| status < 126),
+            kind => matches!(kind, FaultKind::Input | FaultKind::Output | FaultKind::Condition),
+        };
+        let is_lasting =
+            setback.map_or(!run.was_spared(instance), |setback| run.completed() > 0 && is_own_fault(&setback.fault));
+        if let Some(cache) = self.cache.as_ref().filter(|_| is_lasting) {
             write_file(&cache.join(format!("{key}.json")), &serde_json::to_vec(&evaluation).unwrap_or_default())?;
         }
         Ok(evaluation)

@@ -139,7 +139,7 @@ pub(super) fn run(
         }
         other => other,
     })?;
-    output::outcome(&problem, &evolved, uncovered.map(|uncovered| -uncovered(&evolved.best)), session)
+    output::outcome(&problem, &evolved, reference.as_deref(), session)
 }
 
 impl Simulation<'_> {

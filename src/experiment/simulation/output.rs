@@ -4,13 +4,13 @@ use serde::Serialize;
 
 use super::Simulation;
 use super::evaluations::{Evaluation, Evaluations};
-use crate::engine::Score;
+use crate::engine::{Score, fronts, hypervolume};
 use crate::exec::expression::{Value, Values};
 use crate::experiment::convergence::{self, Axis};
 use crate::experiment::execution::{cell, slices};
 use crate::experiment::search::{Effort, Evolved, StateOf};
 use crate::experiment::{Error, Outcome, Scored, Session, labelled};
-use crate::report::{Chart, Line, Panel, Stroke, Table};
+use crate::report::{Chart, Line, Panel, Scale, Stroke, Table};
 use crate::units::{counted, significant};
 
 #[derive(Serialize)]
@@ -52,15 +52,23 @@ pub fn describe(values: &Values) -> String {
 pub fn outcome(
     problem: &Simulation,
     evolved: &Evolved<StateOf<Simulation>>,
-    hypervolume: Option<f64>,
+    reference: Option<&[f64]>,
     session: &Session,
 ) -> Result<Outcome, Error> {
     let (evaluations, state) = (&*problem.evaluations(), &evolved.best);
     let find = |genes: &Vec<f64>| evaluations.find(&problem.space.point(genes));
     let lost = || Error::Command("the folder `evaluations` has lost its log\n  help: run again with --force".into());
     let (best, score) = state.best().and_then(|best| Some((find(&best.genome)?, &best.score))).ok_or_else(lost)?;
-    let front = state.front().into_iter().filter(|member| problem.objectives.len() > 1 && !member.score.has_nan());
-    let front: Vec<&Evaluation> = front.filter_map(|member| find(&member.genome)).collect();
+    // The population holds only so many, and each point has been paid for.
+    let measured = evaluations
+        .all
+        .iter()
+        .filter_map(|evaluation| Some((evaluation, problem.measure(evaluations, evaluation).ok()?)));
+    let (points, scores): (Vec<_>, Vec<_>) = measured.filter(|_| problem.objectives.len() > 1).unzip();
+    let places = fronts(&Vec::from_iter(&scores)).0.into_iter().next().unwrap_or_default();
+    let front: Vec<&Evaluation> = places.iter().map(|&place| points[place]).collect();
+    let hypervolume =
+        reference.map(|reference| hypervolume(scores.iter().filter(|score| score.violation == 0.0), reference));
     let start = problem.space.start.as_ref().and_then(find);
     let has_failed = |evaluation: &&Evaluation| problem.measure(evaluations, evaluation).is_err();
     let result = SimulationResult {
@@ -75,13 +83,17 @@ pub fn outcome(
         front: front.iter().map(|&evaluation| evaluation.into()).collect(),
     };
 
+    let is_infeasible = |evaluation: &Evaluation| {
+        problem.measure(evaluations, evaluation).is_ok_and(|measured| measured.violation > 0.0)
+    };
     let account = |evaluation: &Evaluation| {
         let named = problem
             .objectives
             .iter()
             .filter_map(|(name, _)| Some((name.clone(), evaluations.value(evaluation, name)?)));
         let result = if has_failed(&evaluation) { "failed".into() } else { describe(&named.collect()) };
-        format!("{result} at {}", describe(&evaluation.point))
+        let remark = if is_infeasible(evaluation) { ", which breaks a constraint" } else { "" };
+        format!("{result} at {}{remark}", describe(&evaluation.point))
     };
     let mut lines = vec![
         ("search", evolved.effort.describe(session)),
@@ -104,13 +116,29 @@ pub fn outcome(
             ("evaluations.csv", table(problem, evaluations, evaluations.all.iter())),
             ("convergence.csv", history.to_csv()),
         ];
-        outcome.figures.push(("convergence", Box::new(convergence::chart(name, &[("", &history)], Axis::Evaluations))));
+        let mut chart = convergence::chart(&format!("The search for {name}"), &[("", &history)], Axis::Evaluations);
+        chart.panels.iter_mut().for_each(|panel| panel.y_label = panel.y_label.replace("score", name));
+        outcome.figures.push(("convergence", Box::new(chart)));
         let column = |name| {
             (name, evaluations.all.iter().filter_map(|evaluation| evaluations.value(evaluation, name)).collect())
         };
-        let first: Vec<f64> =
-            evaluations.all.iter().map(|evaluation| objective(problem, evaluations, evaluation, 0)).collect();
-        let figure = slices(&problem.objectives[0].0, &first, &problem.space.names().map(column).collect::<Vec<_>>());
+        let shown = |evaluation| {
+            if result.feasible && is_infeasible(evaluation) {
+                f64::NAN
+            } else {
+                objective(problem, evaluations, evaluation, 0)
+            }
+        };
+        let first: Vec<f64> = evaluations.all.iter().map(shown).collect();
+        let mut figure =
+            slices(&problem.objectives[0].0, &first, &problem.space.names().map(column).collect::<Vec<_>>());
+        figure.title +=
+            if problem.constraints.is_empty() || !result.feasible { "" } else { ", within the constraints" };
+        figure
+            .panels
+            .iter_mut()
+            .filter(|panel| problem.space.is_logarithmic(&panel.name))
+            .for_each(|panel| panel.scale = Scale::Log);
         outcome.figures.push(("slices", Box::new(figure)));
         if !front.is_empty() {
             outcome.files.insert(0, ("front.csv", table(problem, evaluations, front.iter().copied())));

@@ -157,6 +157,10 @@ impl Space {
         self.domains.iter().map(|(name, _)| name.as_str())
     }
 
+    pub fn is_logarithmic(&self, name: &str) -> bool {
+        self.domains.iter().any(|(known, domain)| known == name && matches!(domain, Domain::Range { log: true, .. }))
+    }
+
     pub fn point(&self, genes: &[f64]) -> Values {
         self.domains.iter().zip(genes).map(|((name, domain), &gene)| (name.clone(), domain.value(gene))).collect()
     }
