@@ -15,7 +15,11 @@ mod choice;
 #[cfg(feature = "cli")]
 mod cli;
 #[cfg(feature = "cli")]
+mod cloud;
+#[cfg(feature = "cli")]
 mod dataflow;
+#[cfg(feature = "cli")]
+mod events;
 #[cfg(feature = "cli")]
 mod exec;
 #[cfg(feature = "cli")]
@@ -47,6 +51,8 @@ pub use cli::run_command_line;
 #[cfg(feature = "_internals")]
 #[doc(hidden)]
 pub mod internals {
+    pub use crate::cloud::preemptive::{Policy, Rules, Terms, direct_parents, simulate, step_through};
+    pub use crate::cloud::{Catalog, Market};
     pub use crate::dataflow::native::read_choices;
     pub use crate::dataflow::route::{Detection, Goal, Image, Joint};
     pub use crate::files::{Source, Warnings};
@@ -55,5 +61,5 @@ pub mod internals {
     pub use crate::schedule::hga::{Kernel, Mapping, TaskOrder, TwoFold};
     pub use crate::workflow::Platform;
     pub use crate::workflow::formats::read as read_workflow;
-    pub use crate::workflow::generate::{Costs, gaussian_elimination, random_graph};
+    pub use crate::workflow::generate::{Application, Costs, gaussian_elimination, random_graph};
 }

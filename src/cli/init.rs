@@ -14,12 +14,15 @@ const SCHEMA: &str = "experiment.schema.json";
 const EUREXPRESS: Net = Net { name: "eurexpress.toml", text: include_str!("../../datasets/eurexpress.toml") };
 const VARIANT_CALLING: Net =
     Net { name: "variant-calling.toml", text: include_str!("../../datasets/variant-calling.toml") };
+const CATALOG: Net = Net { name: "catalog.toml", text: include_str!("../../datasets/platforms/cloud.toml") };
 const PENDULUM: Net = Net { name: "pendulum.csv", text: include_str!("../../datasets/pendulum.csv") };
 
 choice! {
     Template {
         /// Schedule a workflow on machines
         Schedule = "schedule",
+        /// Choose which machines to rent
+        Cloud = "cloud",
         /// Choose which datasets to keep
         Storage = "storage",
         /// Choose a data flow's steps, settings and kept datasets together
@@ -66,6 +69,7 @@ impl Template {
     fn parts(self) -> (&'static str, &'static str, Option<Net>) {
         match self {
             Self::Schedule => (include_str!("../../templates/schedule.toml"), "run", None),
+            Self::Cloud => (include_str!("../../templates/cloud.toml"), "run", Some(CATALOG)),
             Self::Storage => (include_str!("../../templates/storage.toml"), "run", Some(EUREXPRESS)),
             Self::Route => (include_str!("../../templates/route.toml"), "run", Some(VARIANT_CALLING)),
             Self::CostTable => (include_str!("../../templates/cost-table.toml"), "run", Some(EUREXPRESS)),

@@ -36,7 +36,7 @@ const INTERRUPTED: u8 = 130;
 #[derive(Parser)]
 #[command(name = "darwinflow", version, max_term_width = 110)]
 #[command(
-    after_help = "Exit codes: 0 done, 1 failed while running or an invalid schedule, 2 bad input, 130 interrupted."
+    after_help = "Exit codes: 0 done, 1 failed while running or an invalid schedule, 2 bad input, 3 no feasible solution, 130 interrupted."
 )]
 struct Arguments {
     #[command(subcommand)]
@@ -48,6 +48,7 @@ enum Command {
     Init(init::Init),
     Run(solve::Run),
     Schedule(solve::Schedule),
+    Cloud(solve::Cloud),
     Storage(solve::Storage),
     Route(route::Route),
     Regress(regress::Regress),
@@ -85,6 +86,7 @@ pub fn run_command_line() -> ExitCode {
         Command::Init(command) => command.execute(),
         Command::Run(command) => command.execute(),
         Command::Schedule(command) => command.execute(),
+        Command::Cloud(command) => command.execute(),
         Command::Storage(command) => command.execute(),
         Command::Route(command) => command.execute(),
         Command::Regress(command) => command.execute(),

@@ -8,12 +8,12 @@ use super::exec::Placement;
 use super::flags::{Running, Shared, start_threads};
 use super::terminal::{self, Terminal};
 use crate::experiment::{
-    self, Algorithm, Checkpoint, Checkpoints, Embedded, Error, Experiment, Kind, Results, ResultsFolder,
+    self, Algorithm, Checkpoint, Checkpoints, CloudSettings, Embedded, Error, Experiment, Kind, Results, ResultsFolder,
     ScheduleSettings, Session, StorageSettings, Workspace,
 };
 use crate::files::{Source, limits};
 use crate::schedule::hga::Kernel;
-use crate::study::{Reproduction, Thesis, resilience};
+use crate::study::{Reproduction, Thesis, resilience, rrrsd};
 use crate::units::Count;
 use crate::workflow::formats;
 
@@ -21,7 +21,7 @@ use crate::workflow::formats;
 #[derive(Args)]
 #[command(after_help = "Example: darwinflow run configs/hga-gaussian.toml --set mutation_rate=0.3 --out results/tuned")]
 pub struct Run {
-    /// A TOML file with one problem: a schedule, storage, route, cost_table, problem, regress or simulation table
+    /// A TOML file with one problem: a schedule, cloud, storage, route, cost_table, problem, regress or simulation table
     experiment: PathBuf,
     #[command(flatten)]
     shared: Shared,
@@ -49,6 +49,18 @@ pub struct Schedule {
     kernel: Option<Kernel>,
     #[command(flatten)]
     reading: formats::Options,
+    #[command(flatten)]
+    shared: Shared,
+}
+
+/// Choose which machines to rent for a workflow, under a deadline or a budget
+#[derive(Args)]
+#[command(
+    after_help = "Example: darwinflow cloud datasets/gaussian-119.json --catalog datasets/platforms/cloud.toml --deadline 10min"
+)]
+pub struct Cloud {
+    #[command(flatten)]
+    settings: CloudSettings,
     #[command(flatten)]
     shared: Shared,
 }
@@ -93,6 +105,12 @@ impl Schedule {
     }
 }
 
+impl Cloud {
+    pub fn execute(self) -> Result<(), Error> {
+        self.shared.solve(Experiment { cloud: Some(self.settings), ..Default::default() }, Vec::new(), false)
+    }
+}
+
 impl Storage {
     pub fn execute(self) -> Result<(), Error> {
         self.shared.solve(Experiment { storage: Some(self.settings), ..Default::default() }, Vec::new(), false)
@@ -109,11 +127,29 @@ impl Reproduce {
             return self.shared.begin::<Thesis>(self.name.source(), "hga-thesis.toml".as_ref());
         }
         let (experiment, embedded) = self.name.load()?;
-        self.shared.solve(experiment, embedded, true)
+        match self.name {
+            Reproduction::Rrrsd => self.shared.tabulate(experiment, rrrsd),
+            _ => self.shared.solve(experiment, embedded, true),
+        }
     }
 }
 
 impl Shared {
+    /// For a paper's tables that are many quick variations of one experiment.
+    fn tabulate(
+        self,
+        mut experiment: Experiment,
+        tables: fn(&Experiment) -> Result<Results, Error>,
+    ) -> Result<(), Error> {
+        self.apply(&mut experiment)?;
+        self.place(&mut experiment)?;
+        let folder = ResultsFolder::claim(self.out.map_or_else(|| experiment.default_folder(), Ok)?, self.force)?;
+        start_threads(experiment.threads)?;
+        let mut results = tables(&experiment)?;
+        results.settings("experiment.toml", folder.experiment_text(&experiment, |_| None)?);
+        self.running.printing.deliver(&results, &folder)
+    }
+
     fn try_scenarios(self) -> Result<(), Error> {
         self.expect_no_search("`reproduce resilience`")?;
         let folder =

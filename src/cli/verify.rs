@@ -6,16 +6,17 @@ use clap::Args;
 use serde_json::json;
 
 use super::{showing_warnings, terminal};
+use crate::cloud::{Catalog, Market, Odds, StatedRental, odds};
 use crate::experiment::Error;
 use crate::files::{FormatVersion, InputError, Source, limits, printable};
 use crate::schedule::{Instance, verify};
-use crate::units::{Count, Seconds, counted, significant};
+use crate::units::{Amount, Count, Rate, Seconds, counted, significant};
 use crate::workflow::formats::{self, Options};
 use crate::workflow::{Platform, StatedSchedule, Workflow};
 
 const FAULTS_SHOWN: usize = 20;
 
-/// Check a schedule from any tool
+/// Check a schedule or a cloud plan from any tool
 #[derive(Args)]
 #[command(after_help = "Exit codes: 0 valid, 1 invalid, 2 unreadable.\n\n\
     Example: darwinflow verify Montage_100.xml schedule.csv --machines 8")]
@@ -30,6 +31,8 @@ pub struct Verify {
     /// This many identical machines
     #[arg(long, value_name = "N")]
     machines: Option<Count<1, { limits::MACHINES }>>,
+    #[command(flatten)]
+    cloud: CloudFlags,
     /// How far a time may be off, as in a rounded file [default: 1e-9 of the makespan]
     #[arg(long, value_name = "TIME")]
     tolerance: Option<Seconds>,
@@ -40,6 +43,29 @@ pub struct Verify {
     options: Options,
 }
 
+#[derive(Args)]
+#[command(next_help_heading = "A cloud plan")]
+struct CloudFlags {
+    /// The types of machine that the plan rents
+    #[arg(long, visible_alias = "catalogue", value_name = "FILE", conflicts_with_all = ["machines", "platform"])]
+    catalog: Option<PathBuf>,
+    /// Bill every type by this interval [default: the catalogue's]
+    #[arg(long, value_name = "TIME", requires = "catalog")]
+    billing_interval: Option<Seconds>,
+    /// It must end within this time
+    #[arg(long, value_name = "TIME", requires = "catalog")]
+    deadline: Option<Seconds>,
+    /// It must cost at most this
+    #[arg(long, value_name = "AMOUNT", requires = "catalog")]
+    budget: Option<Amount>,
+    /// Replay it with runtimes whose standard deviation is this share of them, such as 20%
+    #[arg(long, value_name = "SHARE", requires = "catalog")]
+    noise: Option<Rate>,
+}
+
+/// What a valid cloud plan costs, and how it fares under noise.
+type Billing = (f64, Option<Odds>);
+
 pub enum Verdict {
     Valid,
     Invalid,
@@ -49,6 +75,9 @@ impl Verify {
     pub fn execute(self) -> Result<Verdict, Error> {
         let mut workflow =
             showing_warnings(|warnings| formats::read(&Source::read(&self.workflow)?, &self.options, warnings))?;
+        if let Some(path) = &self.cloud.catalog {
+            return self.audit(workflow, &Catalog::read(&Source::read(path)?, self.cloud.billing_interval)?);
+        }
         let platform = self.platform(&workflow)?;
         workflow.match_machines(&platform).map_err(|error| error.in_file(self.workflow.display()))?;
         // A workflow that does not fit the platform is bad input, and no fault of the schedule.
@@ -58,7 +87,34 @@ impl Verify {
 
         let tolerance = self.tolerance.map(|tolerance| tolerance.0);
         let faults = verify(&stated, workflow, &platform, tolerance).err().unwrap_or_default();
-        terminal::print(&self.report(stated.last_finish(), &faults))?;
+        self.conclude(stated.last_finish(), None, &faults)
+    }
+
+    fn audit(&self, mut workflow: Workflow, catalog: &Catalog) -> Result<Verdict, Error> {
+        let market = Market::new(&mut workflow, catalog).map_err(|error| error.in_file(self.workflow.display()))?;
+        let source = Source::read(&self.schedule)?;
+        let stated = StatedRental::read(&source)?;
+        let makespan = stated.schedule.last_finish();
+        let rental = match stated.verify(&workflow, catalog, self.tolerance.map(|tolerance| tolerance.0)) {
+            Ok(rental) => rental,
+            Err(faults) => return self.conclude(makespan, None, &faults),
+        };
+        let (bill, deadline) = (rental.bill(&workflow, catalog), self.cloud.deadline.map(|deadline| deadline.0));
+        let limits = [
+            ("makespan", makespan, "deadline", deadline),
+            ("cost", bill.total, "budget", self.cloud.budget.map(|budget| budget.0)),
+        ];
+        let broken = limits.into_iter().filter_map(|(measure, value, name, limit)| {
+            limit
+                .filter(|limit| value > limit * (1.0 + 1e-9))
+                .map(|limit| format!("the {measure} {value} is above the {name} of {limit}"))
+        });
+        let odds = self.cloud.noise.map(|noise| odds(&market, &rental, bill.fees, noise.0, deadline, 1));
+        self.conclude(makespan, Some((bill.total, odds)), &broken.collect::<Vec<_>>())
+    }
+
+    fn conclude(&self, makespan: f64, billing: Option<Billing>, faults: &[String]) -> Result<Verdict, Error> {
+        terminal::print(&self.report(makespan, billing, faults))?;
         Ok(if faults.is_empty() { Verdict::Valid } else { Verdict::Invalid })
     }
 
@@ -73,20 +129,25 @@ impl Verify {
         Ok(Platform::identical(count))
     }
 
-    fn report(&self, makespan: f64, faults: &[String]) -> String {
+    fn report(&self, makespan: f64, billing: Option<Billing>, faults: &[String]) -> String {
         let shown = &faults[..faults.len().min(FAULTS_SHOWN)];
         if self.json {
-            let report = json!({
+            let mut report = json!({
                 "format_version": FormatVersion::default(),
                 "valid": faults.is_empty(),
                 "makespan": makespan,
                 "fault_count": faults.len(),
                 "faults": shown,
             });
+            if let Some((cost, odds)) = billing {
+                (report["cost"], report["replay"]) = (cost.into(), json!(odds));
+            }
             return format!("{report:#}\n");
         }
         if faults.is_empty() {
-            return format!("valid: makespan {} s\n", significant(makespan, 10));
+            let cost = billing.map_or(String::new(), |(cost, _)| format!(", cost {}", significant(cost, 10)));
+            let odds = billing.and_then(|(_, odds)| odds).map_or(String::new(), |odds| format!("{odds}\n"));
+            return format!("valid: makespan {} s{cost}\n{odds}", significant(makespan, 10));
         }
         let more = (faults.len() > shown.len()).then(|| format!("and {} more", faults.len() - shown.len()));
         let lines: String = shown.iter().chain(&more).map(|line| format!("  {}\n", printable(line))).collect();

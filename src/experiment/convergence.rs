@@ -26,6 +26,7 @@ pub struct Baseline {
 }
 
 pub const HEFT: Baseline = Baseline { column: "heft", name: "HEFT", measure: "makespan (s)" };
+pub const IC_PCP: Baseline = Baseline { column: "ic_pcp", name: "IC-PCP", measure: "cost" };
 pub const KEEP_ALL: Baseline = Baseline { column: "keep_all", name: "keep all", measure: "cost" };
 pub const PROMPT_DELETION: Baseline =
     Baseline { column: "prompt_deletion", name: "prompt deletion", measure: "peak (GB)" };
@@ -129,7 +130,7 @@ impl Convergence {
         }
         let first =
             table.rows.first().ok_or_else(|| source.error("the table has no rows", "give a run's convergence.csv"))?;
-        for baseline in [&HEFT, &KEEP_ALL, &PROMPT_DELETION, &ROUTE_FIRST] {
+        for baseline in [&HEFT, &IC_PCP, &KEEP_ALL, &PROMPT_DELETION, &ROUTE_FIRST] {
             let value = table.number(first, table.column(&[baseline.column]))?;
             convergence.baseline = convergence.baseline.or(value.map(|value| (baseline, value)));
         }
@@ -186,7 +187,7 @@ pub fn chart(title: &str, runs: &[(&str, &Convergence)], axis: Axis) -> Chart {
     } else if bests.len() < panels[0].lines.len() {
         panels.push(Panel { y_label: format!("best {measure}, enlarged"), lines: bests });
     }
-    Chart { title: title.into(), x_label: axis.to_string(), panels }
+    Chart { is_logarithmic: false, title: title.into(), x_label: axis.to_string(), panels }
 }
 
 #[cfg(test)]

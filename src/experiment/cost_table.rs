@@ -222,7 +222,12 @@ fn cost_curves(name: &str, rows: &[Row], quoted_from: Option<&str>) -> Chart {
         Line { colour: None, stroke: Stroke::Dashed, ..quoted }
     }));
     let panels = vec![Panel { y_label: "summed cost".into(), lines }];
-    Chart { title: format!("{name}: the cost of repeated executions"), x_label: "executions".into(), panels }
+    Chart {
+        is_logarithmic: false,
+        title: format!("{name}: the cost of repeated executions"),
+        x_label: "executions".into(),
+        panels,
+    }
 }
 
 fn saving_curves(name: &str, rows: &[Row]) -> Chart {
@@ -237,5 +242,5 @@ fn saving_curves(name: &str, rows: &[Row]) -> Chart {
         ],
     };
     let panels = vec![panel("keep all", |row| row.keep_all), panel("regenerate all", |row| row.regenerate_all)];
-    Chart { title: format!("{name}: what the plans save"), x_label: "executions".into(), panels }
+    Chart { is_logarithmic: false, title: format!("{name}: what the plans save"), x_label: "executions".into(), panels }
 }

@@ -9,8 +9,9 @@ use super::Experiment;
 use super::settings::{PROBLEMS, not_one_problem};
 use crate::files::{InputError, explain, nearest};
 
-/// Keys of `[schedule]` that exclude each other, so that setting one means dropping the other.
-pub const RIVALS: [[&str; 2]; 3] = [["machines", "platform"], ["workflow", "generate"], ["algorithm", "command"]];
+/// Keys of a problem's table that exclude each other, so that setting one means dropping the other.
+pub const RIVALS: [[&str; 2]; 4] =
+    [["deadline", "deadline_factor"], ["machines", "platform"], ["workflow", "generate"], ["algorithm", "command"]];
 
 /// A key with the tables in front of it.
 #[derive(Clone, Debug, PartialEq, Eq)]

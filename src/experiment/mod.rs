@@ -5,6 +5,7 @@
 
 mod checkpoint;
 mod checkpoints;
+mod cloud;
 pub mod convergence;
 mod cost_table;
 mod draft;
@@ -21,9 +22,11 @@ mod session;
 mod settings;
 mod simulation;
 mod storage;
+mod workflows;
 
 pub use checkpoint::{Checkpoint, Kind};
 pub use checkpoints::{Checkpoints, Interval};
+pub use cloud::{CloudAlgorithm, CloudSettings};
 pub use draft::{Draft, Key, RIVALS, flattened, split_assignment};
 pub use execution::{Executed, execute, mended};
 pub use folder::{RESULT, ResultsFolder};
@@ -40,7 +43,7 @@ pub use storage::StorageSettings;
 pub fn run(experiment: &mut Experiment, session: &mut Session) -> Result<Outcome, Error> {
     let has_one_problem = experiment.problem_tables().len() == 1;
     let seed = experiment.seed.get_or_insert(crate::units::Count(1)).0;
-    let Experiment { search, stop, schedule, storage, cost_table, route, problem, regress, simulation, .. } =
+    let Experiment { search, stop, schedule, storage, cost_table, route, problem, regress, simulation, cloud, .. } =
         experiment;
     let search = search::Search::new(seed, search, stop);
     if !has_one_problem {
@@ -59,6 +62,8 @@ pub fn run(experiment: &mut Experiment, session: &mut Session) -> Result<Outcome
         regress::run(settings, search, session)
     } else if let Some(settings) = simulation {
         simulation::run(settings, search, session)
+    } else if let Some(settings) = cloud {
+        cloud::run(settings, search, session)
     } else {
         Err(Error::Internal("a problem without a solver".into()))
     }

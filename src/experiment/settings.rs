@@ -9,12 +9,12 @@ use super::problem::ProblemSettings;
 use super::schedule::{HgaSettings, MemeticSettings};
 use super::search::{SearchSettings, StopSettings};
 use super::simulation::SimulationSettings;
-use super::{RegressSettings, RouteSettings, ScheduleSettings, StorageSettings};
+use super::{CloudSettings, RegressSettings, RouteSettings, ScheduleSettings, StorageSettings};
 use crate::files::{FormatVersion, InputError, Source, limits};
 use crate::units::Count;
 
 /// Each problem's table, and the key in it that names the main input.
-pub const PROBLEMS: [(&str, &str); 7] = [
+pub const PROBLEMS: [(&str, &str); 8] = [
     ("schedule", "workflow"),
     ("storage", "dataflow"),
     ("cost_table", "dataflow"),
@@ -22,6 +22,7 @@ pub const PROBLEMS: [(&str, &str); 7] = [
     ("problem", "file"),
     ("regress", "data"),
     ("simulation", "workflow"),
+    ("cloud", "workflow"),
 ];
 
 /// One problem, and how to search it. A setting that is `None` takes the algorithm's default.
@@ -51,6 +52,8 @@ pub struct Experiment {
     pub regress: Option<RegressSettings>,
     /// Search the parameters of your own command, or of a workflow of commands.
     pub simulation: Option<SimulationSettings>,
+    /// Choose which machines to rent for a workflow, under a deadline or a budget.
+    pub cloud: Option<CloudSettings>,
     /// How the population evolves. Each algorithm has its own defaults.
     #[serde(default, skip_serializing_if = "is_default")]
     pub search: SearchSettings,
@@ -89,6 +92,7 @@ impl Experiment {
             self.problem.is_some(),
             self.regress.is_some(),
             self.simulation.is_some(),
+            self.cloud.is_some(),
         ];
         PROBLEMS.into_iter().zip(present).filter_map(|((name, _), is)| is.then_some(name)).collect()
     }
@@ -111,6 +115,7 @@ impl Experiment {
             .chain(storage)
             .chain(route)
             .chain(problem)
+            .chain(self.cloud.iter_mut().flat_map(CloudSettings::inputs_mut))
             .chain(self.simulation.iter_mut().flat_map(SimulationSettings::inputs_mut))
             .chain(
                 self.regress.iter_mut().flat_map(|regress| std::iter::once(&mut regress.data).chain(&mut regress.test)),
@@ -154,7 +159,7 @@ pub fn redirected(error: InputError) -> InputError {
 pub(super) fn not_one_problem() -> InputError {
     InputError::new(
         "an experiment needs exactly one problem",
-        "give it one [schedule], [storage], [route], [cost_table], [regress], [simulation] or [problem] table",
+        "give it one [schedule], [cloud], [storage], [route], [cost_table], [regress], [simulation] or [problem] table",
     )
 }
 

@@ -7,6 +7,8 @@ pub const FILE_BYTES: u64 = 2 << 30;
 pub const TASKS: u64 = 5_000_000;
 pub const EDGES: u64 = 50_000_000;
 pub const MACHINES: u64 = 4096;
+/// Types of machine in a catalogue.
+pub const OFFERS: u64 = 1000;
 /// Entries in a table of task times.
 pub const TASK_TIMES: u64 = 500_000_000;
 pub const POPULATION: u64 = 1_000_000;

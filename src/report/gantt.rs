@@ -7,6 +7,7 @@ use plotters::style::text_anchor::HPos;
 use super::Figure;
 use super::axes::tick;
 use super::figure::{Area, Drawn, GRID, Heading, INK, Swatch, anchored, colour, label, text_style, text_width};
+use crate::units::significant;
 
 const WIDTH: u32 = 1400;
 /// Groups past this many share the last colour.
@@ -15,6 +16,8 @@ const NAMED_GROUPS: usize = 9;
 const LEGIBLE_TRANSFERS: usize = 60;
 const CRITICAL: RGBColor = RGBColor(200, 0, 30);
 const TRANSFER: RGBColor = RGBColor(90, 90, 90);
+const BOOT: RGBColor = RGBColor(150, 150, 150);
+const PAID: RGBColor = RGBColor(222, 222, 222);
 
 pub struct Gantt {
     pub title: String,
@@ -24,6 +27,8 @@ pub struct Gantt {
     /// The names of the bars' groups, the most important first.
     pub groups: Vec<String>,
     pub transfers: Vec<Transfer>,
+    /// For each row, if the machines are rented.
+    pub rents: Vec<Rent>,
     /// A time to mark, and its name.
     pub marker: (f64, String),
 }
@@ -35,6 +40,13 @@ pub struct Bar {
     pub label: String,
     pub group: usize,
     pub is_critical: bool,
+}
+
+/// A machine boots from `start` until it is `up`, and is paid for until `end`.
+pub struct Rent {
+    pub start: f64,
+    pub up: f64,
+    pub end: f64,
 }
 
 /// Data on its way from a `(time, row)` to another.
@@ -69,6 +81,26 @@ impl Gantt {
         (rows * (640 / rows.max(1)).clamp(14, 56)).min(2100)
     }
 
+    /// An hour that is paid for must not squeeze a minute of work, so it may run off the edge.
+    fn end(&self) -> f64 {
+        let work = self.bars.iter().map(|bar| bar.end).fold(self.marker.0, f64::max);
+        self.rents.iter().map(|rent| rent.end).fold(work, f64::max).min(1.3 * work)
+    }
+
+    fn draw_rents(&self, area: &Area, frame: &Frame) -> Drawn {
+        let (end, step) = (self.end(), (0.5 / frame.row_height).ceil() as usize);
+        for (row, rent) in self.rents.iter().enumerate().step_by(step) {
+            let (top, foot) = (frame.y(row, 0.12), frame.y(row, 0.80));
+            for (until, colour) in [(rent.end.min(end), PAID), (rent.up, BOOT)] {
+                area.draw(&Rectangle::new(
+                    [(frame.x(rent.start), top), (frame.x(until), foot.max(top + 1))],
+                    colour.filled(),
+                ))?;
+            }
+        }
+        Ok(())
+    }
+
     fn shows_all_transfers(&self) -> bool {
         self.transfers.len() <= LEGIBLE_TRANSFERS
     }
@@ -77,7 +109,17 @@ impl Gantt {
         let named = self.groups.iter().take(NAMED_GROUPS).map(|name| label(name, 28));
         let groups = named.chain((self.groups.len() > NAMED_GROUPS).then(|| "other".to_owned()));
         let mut legend: Vec<_> = groups.enumerate().map(|(index, name)| (Swatch::Box(colour(index)), name)).collect();
-        legend.push((Swatch::Line(CRITICAL.stroke_width(3)), "critical path".into()));
+        match self.rents.iter().map(|rent| rent.end).reduce(f64::max) {
+            Some(end) => {
+                let idle = if end > self.end() {
+                    format!("paid and idle, until {} s", significant(end, 5))
+                } else {
+                    "paid and idle".into()
+                };
+                legend.extend([(Swatch::Box(BOOT), "boot".into()), (Swatch::Box(PAID), idle)]);
+            }
+            None => legend.push((Swatch::Line(CRITICAL.stroke_width(3)), "critical path".into())),
+        }
         if self.shows_all_transfers() && !self.transfers.is_empty() {
             legend.push((Swatch::Line(TRANSFER.stroke_width(1)), "transfer".into()));
         }
@@ -135,7 +177,7 @@ impl Figure for Gantt {
 
     fn draw(&self, area: &Area) -> Drawn {
         let names: Vec<String> = self.rows.iter().map(|name| label(name, 24)).collect();
-        let end = self.bars.iter().map(|bar| bar.end).fold(0.0, f64::max);
+        let end = self.end();
         let times = 0.0..if end > 1e-150 { end * 1.005 } else { 1.0 };
         let below_heading = self.heading().draw(area)?;
         let mut chart = ChartBuilder::on(&below_heading)
@@ -166,6 +208,7 @@ impl Figure for Gantt {
         for (row, name) in names.iter().enumerate().step_by((13.0 / frame.row_height).ceil() as usize) {
             area.draw_text(name, &anchored(15, HPos::Right), (frame.left - 8, frame.y(row, 0.5)))?;
         }
+        self.draw_rents(area, &frame)?;
         self.draw_bars(area, &frame)?;
         self.draw_transfers(area, &frame)?;
         let marker = [down.start, down.end].map(|y| (frame.x(self.marker.0), y));

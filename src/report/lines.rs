@@ -10,6 +10,8 @@ use super::figure::{Area, Drawn, Heading, INK, Swatch, colour};
 pub struct Chart {
     pub title: String,
     pub x_label: String,
+    /// On both axes, where the values allow.
+    pub is_logarithmic: bool,
     pub panels: Vec<Panel>,
 }
 
@@ -51,6 +53,12 @@ impl Line {
 }
 
 impl Chart {
+    /// Says what the score of a convergence chart is.
+    pub fn measuring(mut self, name: &str) -> Self {
+        self.panels.iter_mut().for_each(|panel| panel.y_label = panel.y_label.replace("score", name));
+        self
+    }
+
     fn width(&self) -> u32 {
         if self.panels.len() > 1 { 1200 } else { 900 }
     }
@@ -72,9 +80,9 @@ impl Chart {
 
     fn draw_panel(&self, panel: &Panel, area: &Area) -> Drawn {
         let points = || panel.lines.iter().flat_map(Line::finite_points);
-        let across = Axis::linear(points().map(|point| point.0), 0.01, 8);
+        let across = Axis::new(self.is_logarithmic, points().map(|point| point.0), 0.01, 8);
         let across = if points().all(|point| point.0.fract() == 0.0) { across.whole() } else { across };
-        let up = Axis::linear(points().map(|point| point.1), 0.05, 8);
+        let up = Axis::new(self.is_logarithmic, points().map(|point| point.1), 0.05, 8);
         let mut chart = frame(area, (across, &self.x_label), (up, &panel.y_label))?;
         for line in &panel.lines {
             let (points, style): (Vec<_>, _) = (line.finite_points().collect(), line.style());

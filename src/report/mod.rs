@@ -22,7 +22,7 @@ mod tests;
 pub use bands::{Band, Bands};
 pub use boxes::Boxes;
 pub use figure::{DrawError, Figure};
-pub use gantt::{Bar, Gantt, Transfer};
+pub use gantt::{Bar, Gantt, Rent, Transfer};
 pub use layers::{Arrow, Layers, Node};
 pub use lines::{Chart, Line, Panel, Stroke};
 pub use page::Page;

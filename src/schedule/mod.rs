@@ -23,7 +23,7 @@ mod samples;
 
 pub use bound::{beats_bound, lower_bound, optimal_up_to};
 pub use critical::critical_path;
-pub use instance::Instance;
+pub use instance::{Instance, later};
 pub use measures::Measures;
 pub use validate::validate;
 pub use verify::verify;

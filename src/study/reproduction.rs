@@ -16,6 +16,8 @@ choice! {
         HgaThesis = "hga-thesis",
         /// Five scenarios of faults and their recovery, on a simulation chain (Trifan 2013, section 4.3)
         Resilience = "resilience",
+        /// RRRSD against four rivals under deadlines (Donyadari et al., Tables 2 and 3)
+        Rrrsd = "rrrsd",
     }
 }
 
@@ -26,6 +28,7 @@ impl Reproduction {
             Self::AdfmsTable4 => include_str!("../../configs/adfms-table4.toml"),
             Self::AdfmsRoute => include_str!("../../configs/adfms-route.toml"),
             Self::HgaThesis => include_str!("../../configs/hga-thesis.toml"),
+            Self::Rrrsd => include_str!("../../configs/rrrsd.toml"),
             Self::Resilience => include_str!("../../configs/resilient-duct.toml"),
         };
         Source::new(format!("configs/{self}.toml"), text)

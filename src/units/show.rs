@@ -13,6 +13,13 @@ pub fn significant(value: f64, digits: usize) -> String {
     format!("{:e}", format!("{value:.0$e}", digits.saturating_sub(1)).parse().unwrap_or(value))
 }
 
+/// The least number of that many digits that is not below `value`, for a limit that a user may type back.
+pub fn rounded_up(value: f64, digits: usize) -> f64 {
+    let rounded = |value: f64| significant(value, digits).parse().unwrap_or(value);
+    let step = 10f64.powf(value.log10().floor() + 1.0 - digits as f64).min(1.0);
+    if rounded(value) >= value * (1.0 - 1e-12) { rounded(value) } else { rounded(rounded(value) + step) }
+}
+
 /// A count with its noun: `1 task`, `12,000 tasks`.
 pub fn counted(count: impl TryInto<u64>, noun: &str) -> String {
     let count = count.try_into().unwrap_or(u64::MAX);

@@ -12,7 +12,7 @@ mod summary;
 
 pub use files::{Files, passed};
 pub use model::{Edge, Task, Work, Workflow};
-pub use platform::{Link, Platform};
+pub use platform::{Link, Machine, Platform};
 pub use schedule::{Placement, Schedule};
 pub use stated_schedule::StatedSchedule;
 pub use summary::Summary;

@@ -84,6 +84,11 @@ impl<'a> StatedSchedule<'a> {
         })
     }
 
+    /// Gives each entry in turn the machine of a number.
+    pub fn renumber(&mut self, machines: Vec<usize>) {
+        self.tasks.iter_mut().zip(machines).for_each(|(entry, number)| entry.machine = Machine::Number(number as f64));
+    }
+
     pub fn last_finish(&self) -> f64 {
         self.tasks.iter().map(|entry| entry.finish).fold(0.0, f64::max)
     }

@@ -1,6 +1,7 @@
 //! The binary, driven as a user drives it.
 
 mod bad_input;
+mod cloud;
 #[cfg(unix)]
 mod execution;
 mod experiments;

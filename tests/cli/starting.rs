@@ -4,8 +4,8 @@ use serde_json::Value;
 
 use crate::support::{Desk, installed, repository};
 
-const KINDS: [&str; 9] =
-    ["problem", "simulation", "schedule", "storage", "route", "cost-table", "regress", "study", "tune"];
+const KINDS: [&str; 10] =
+    ["problem", "simulation", "cloud", "schedule", "storage", "route", "cost-table", "regress", "study", "tune"];
 
 /// Prints the files that the schema refuses.
 const VALIDATE: &str = r#"

@@ -6,7 +6,7 @@ use super::{ProblemKind, ProblemSettings, breeding};
 use crate::engine::{Score, hypervolume};
 use crate::experiment::convergence::{self, Axis};
 use crate::experiment::outcome::labelled;
-use crate::experiment::search::{Effort, Evolved, Search, StateOf, StopSettings, SurvivalName, misfit};
+use crate::experiment::search::{Effort, Evolved, Search, StateOf, SurvivalName, misfit};
 use crate::experiment::{Error, Outcome, Scored, Session};
 use crate::files::InputError;
 use crate::problems::tradeoffs::{Objectives, Suite, Tradeoff};
@@ -53,10 +53,7 @@ pub fn run(
     if let Some(other) = search.settings.survival.filter(|&survival| survival != SurvivalName::Nsga2) {
         return Err(misfit("survival", other, "nsga2; it has several objectives").into());
     }
-    // A front has no one best value to reach, or to stall at.
-    let mut unusable =
-        StopSettings { target: search.stop.target.take(), stall: search.stop.stall.take(), ..StopSettings::default() };
-    unusable.complete(StopSettings::default(), "a front", session);
+    search.forget_single_goals(session);
     let breeding = breeding::of_reals(size, SurvivalName::Nsga2, search, session)?;
 
     let covered =
@@ -133,5 +130,10 @@ fn plot(title: &str, result: &FrontResult, mut curve: Vec<Objectives>) -> Chart 
     };
     let cut = if result.reference.len() > 4 { "; the first four objectives" } else { "" };
     let title = format!("{title}: hypervolume {}{cut}", significant(result.hypervolume, 5));
-    Chart { title, x_label: "f1".into(), panels: (1..result.reference.len().min(4)).map(panel).collect() }
+    Chart {
+        is_logarithmic: false,
+        title,
+        x_label: "f1".into(),
+        panels: (1..result.reference.len().min(4)).map(panel).collect(),
+    }
 }

@@ -169,5 +169,10 @@ fn map(cities: &Cities, tour: &[usize], length: f64) -> Option<Chart> {
     let stroke = if tour.len() > 1000 { Stroke::Bold } else { Stroke::Marked };
     let [x_label, y_label] = if is_globe { ["longitude", "latitude"] } else { ["x", "y"] }.map(Into::into);
     let panel = Panel { y_label, lines: vec![Line { name: "tour".into(), colour: Some(0), stroke, points }] };
-    Some(Chart { title: format!("A tour of length {}", significant(length, 9)), x_label, panels: vec![panel] })
+    Some(Chart {
+        is_logarithmic: false,
+        title: format!("A tour of length {}", significant(length, 9)),
+        x_label,
+        panels: vec![panel],
+    })
 }

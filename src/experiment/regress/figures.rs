@@ -33,7 +33,7 @@ pub fn fit(title: &str, found: &Found, formula: &Formula) -> Chart {
         lines.push(line("perfect fit", None, Stroke::Dashed, vec![(low, low), (high, high)]));
         (format!("{target} in the table"), format!("{target} by the formula"))
     };
-    Chart { title: format!("{title}: the fit"), x_label, panels: vec![Panel { y_label, lines }] }
+    Chart { is_logarithmic: false, title: format!("{title}: the fit"), x_label, panels: vec![Panel { y_label, lines }] }
 }
 
 pub fn front(title: &str, points: &[Point], chosen: &Point) -> Chart {
@@ -52,5 +52,5 @@ pub fn front(title: &str, points: &[Point], chosen: &Point) -> Chart {
     };
     let panels =
         vec![panel("R², from 0", |r2| r2.max(0.0)), panel("log10 of 1 - R²", |r2| (1.0 - r2).max(1e-16).log10())];
-    Chart { title: format!("{title}: accuracy against size"), x_label: "size".into(), panels }
+    Chart { is_logarithmic: false, title: format!("{title}: accuracy against size"), x_label: "size".into(), panels }
 }

@@ -1,25 +1,21 @@
 //! The workflow, read or generated, and the platform.
 
 use super::ScheduleSettings;
-use crate::experiment::Session;
 use crate::experiment::outcome::file_name;
-use crate::files::{InputError, Warnings, limits};
-use crate::graph::topological_order;
+use crate::experiment::{Session, workflows};
+use crate::files::{InputError, limits};
 use crate::schedule::Instance;
 use crate::units::Count;
-use crate::workflow::generate::{Recipe, Spelling};
-use crate::workflow::{Platform, Workflow, formats};
+use crate::workflow::generate::Recipe;
+use crate::workflow::{Platform, Workflow};
 
 pub fn load(
     settings: &mut ScheduleSettings,
     session: &mut Session,
 ) -> Result<(Workflow, Platform, Instance), InputError> {
-    let mut workflow = match (&settings.workflow, &mut settings.generate) {
-        (Some(path), _) => session.read(path, |source, warnings| formats::read(source, &settings.reading, warnings))?,
-        (None, Some(recipe)) => generated(recipe, settings.machines.map(Count::size), session)?,
-        (None, None) => return Err(no_workflow()),
-    };
-    let origin = settings.workflow.as_ref().map_or("schedule.generate".into(), |path| path.display().to_string());
+    let machines = settings.machines.map(Count::size);
+    let (origin, mut workflow) =
+        workflows::load("schedule", &settings.workflow, &mut settings.generate, &settings.reading, machines, session)?;
     let platform = platform(settings, &workflow, session).map_err(|error| error.in_file(&origin))?;
     workflow.match_machines(&platform).map_err(|error| error.in_file(&origin))?;
     let instance = Instance::new(&workflow, &platform).map_err(|error| error.in_file(&origin))?;
@@ -29,21 +25,6 @@ pub fn load(
 /// What summaries and figures call the workflow.
 pub fn name(settings: &ScheduleSettings) -> String {
     settings.workflow.as_deref().map(file_name).or(settings.generate.as_ref().map(Recipe::name)).unwrap_or_default()
-}
-
-pub fn no_workflow() -> InputError {
-    InputError::new("[schedule] has no workflow", "name a file in `workflow`, or give a recipe in `generate`")
-}
-
-fn generated(recipe: &mut Recipe, machines: Option<usize>, session: &mut Session) -> Result<Workflow, InputError> {
-    let mut warnings = Warnings::default();
-    let workflow = recipe.make(machines, Spelling::Keys, &mut warnings);
-    warnings.0.iter().for_each(|warning| session.monitor.warn(warning));
-    let mut workflow = workflow?;
-    // Schedulers break ties by this order, so it must be the one that reading the workflow from a file gives.
-    let edges = workflow.edges.iter().map(|edge| (edge.from, edge.to));
-    workflow.order = topological_order(workflow.tasks.len(), edges).unwrap_or(workflow.order);
-    Ok(workflow)
 }
 
 fn platform(

@@ -10,6 +10,7 @@ mod solve;
 mod timeline;
 
 pub use algorithm::{Algorithm, HgaSettings, MemeticSettings};
+pub use timeline::kinds_by_time;
 
 use std::path::PathBuf;
 
@@ -96,8 +97,8 @@ impl ScheduleSettings {
         }
         match source {
             _ if self.workflow.is_some() || self.generate.is_some() => Ok(()),
-            Some(source) => Err(input::no_workflow().in_file(&source.name)),
-            None => Err(input::no_workflow()),
+            Some(source) => Err(super::workflows::missing("schedule").in_file(&source.name)),
+            None => Err(super::workflows::missing("schedule")),
         }
     }
 }

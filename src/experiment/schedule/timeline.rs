@@ -6,18 +6,24 @@ use serde_json::json;
 use super::Case;
 use crate::report::{Bar, Gantt, Transfer};
 use crate::schedule::critical_path;
-use crate::workflow::Schedule;
+use crate::workflow::{Schedule, Workflow};
+
+/// The kinds of task, the one with the most time first, and each task's place among them.
+pub fn kinds_by_time(workflow: &Workflow, schedule: &Schedule) -> (Vec<String>, Vec<usize>) {
+    let mut busy: FxHashMap<&str, f64> = FxHashMap::default();
+    let own_kinds = || workflow.tasks.iter().map(|task| task.kind.as_deref().unwrap_or("task"));
+    own_kinds()
+        .zip(&schedule.placements)
+        .for_each(|(kind, placed)| *busy.entry(kind).or_default() += placed.finish - placed.start);
+    let mut kinds: Vec<&str> = busy.keys().copied().collect();
+    kinds.sort_by(|a, b| busy[b].total_cmp(&busy[a]).then(a.cmp(b)));
+    let places: FxHashMap<&str, usize> = kinds.iter().copied().zip(0..).collect();
+    (kinds.into_iter().map(str::to_owned).collect(), own_kinds().map(|kind| places[kind]).collect())
+}
 
 pub fn gantt(title: String, case: &Case, schedule: &Schedule) -> Gantt {
     let (tasks, placements) = (&case.workflow.tasks, &schedule.placements);
-    let mut busy: FxHashMap<&str, f64> = FxHashMap::default();
-    let kind = |task: usize| tasks[task].kind.as_deref().unwrap_or("task");
-    (0..tasks.len())
-        .for_each(|task| *busy.entry(kind(task)).or_default() += placements[task].finish - placements[task].start);
-    let mut kinds: Vec<&str> = busy.keys().copied().collect();
-    kinds.sort_by(|a, b| busy[b].total_cmp(&busy[a]).then(a.cmp(b)));
-    let groups: FxHashMap<&str, usize> = kinds.iter().copied().zip(0..).collect();
-
+    let (groups, group_of) = kinds_by_time(&case.workflow, schedule);
     let mut step_on_path = vec![None; tasks.len()];
     critical_path(&case.instance, schedule)
         .into_iter()
@@ -28,7 +34,7 @@ pub fn gantt(title: String, case: &Case, schedule: &Schedule) -> Gantt {
         start: placements[task].start,
         end: placements[task].finish,
         label: tasks[task].id.clone(),
-        group: groups[kind(task)],
+        group: group_of[task],
         is_critical: step_on_path[task].is_some(),
     };
     let mut transfers = Vec::new();
@@ -48,7 +54,8 @@ pub fn gantt(title: String, case: &Case, schedule: &Schedule) -> Gantt {
         title,
         rows: case.platform.machines.iter().map(|machine| machine.name.clone()).collect(),
         bars: schedule.start_order(&case.instance.order).into_iter().map(bar).collect(),
-        groups: kinds.into_iter().map(str::to_owned).collect(),
+        groups,
+        rents: Vec::new(),
         transfers,
         marker: (case.lower_bound, "lower bound".into()),
     }

@@ -91,6 +91,13 @@ impl<'a> Search<'a> {
         self.stop.complete(StopSettings::default(), algorithm, session);
     }
 
+    /// A front has no one best value to reach, or to stall at.
+    pub fn forget_single_goals(&mut self, session: &mut Session) {
+        let mut unusable =
+            StopSettings { target: self.stop.target.take(), stall: self.stop.stall.take(), ..StopSettings::default() };
+        unusable.complete(StopSettings::default(), "a front", session);
+    }
+
     pub fn check_memory(&self, genome_bytes: usize) -> Result<(), InputError> {
         let bytes = self.settings.population.map_or(0, Count::size).saturating_mul(genome_bytes);
         limits::check(bytes, limits::POPULATION_BYTES, "bytes of genomes", "lower the population")

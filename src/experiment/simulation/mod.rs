@@ -77,12 +77,7 @@ pub(super) fn run(
         _ => {}
     }
     if has_front {
-        let mut unusable = StopSettings {
-            target: search.stop.target.take(),
-            stall: search.stop.stall.take(),
-            ..StopSettings::default()
-        };
-        unusable.complete(StopSettings::default(), "a front", session);
+        search.forget_single_goals(session);
     }
     // Each evaluation is dear, so the usual sizes would be far too large.
     let population = search.settings.population.get_or_insert(Count(USUAL_POPULATION)).size();

@@ -116,8 +116,8 @@ pub fn outcome(
             ("evaluations.csv", table(problem, evaluations, evaluations.all.iter())),
             ("convergence.csv", history.to_csv()),
         ];
-        let mut chart = convergence::chart(&format!("The search for {name}"), &[("", &history)], Axis::Evaluations);
-        chart.panels.iter_mut().for_each(|panel| panel.y_label = panel.y_label.replace("score", name));
+        let chart =
+            convergence::chart(&format!("The search for {name}"), &[("", &history)], Axis::Evaluations).measuring(name);
         outcome.figures.push(("convergence", Box::new(chart)));
         let column = |name| {
             (name, evaluations.all.iter().filter_map(|evaluation| evaluations.value(evaluation, name)).collect())
@@ -183,5 +183,10 @@ fn front_chart(problem: &Simulation, evaluations: &Evaluations, front: &[&Evalua
         Panel { y_label: problem.objectives[index].0.clone(), lines: vec![line] }
     };
     let panels = (1..problem.objectives.len().min(4)).map(panel).collect();
-    Chart { title: "The points that no other beats".into(), x_label: problem.objectives[0].0.clone(), panels }
+    Chart {
+        is_logarithmic: false,
+        title: "The points that no other beats".into(),
+        x_label: problem.objectives[0].0.clone(),
+        panels,
+    }
 }

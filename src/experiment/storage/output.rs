@@ -257,5 +257,5 @@ fn horizon_chart(name: &str, result: &StorageResult, months: f64) -> Chart {
         Line { name: name.into(), colour: Some(colour), stroke, points: vec![(0.0, 0.0), (months, months * cost)] }
     };
     let panels = vec![Panel { y_label: "summed cost".into(), lines: shown.map(line).collect() }];
-    Chart { title: format!("{name}: cost over time"), x_label: "months".into(), panels }
+    Chart { is_logarithmic: false, title: format!("{name}: cost over time"), x_label: "months".into(), panels }
 }

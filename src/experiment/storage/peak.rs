@@ -238,5 +238,5 @@ fn chart(title: String, runs: &[Run; 3]) -> Chart {
         Line { name: name.into(), colour: Some(colour), stroke: Stroke::Bold, points: points.collect() }
     };
     let panels = vec![Panel { y_label: "disk in use (GB)".into(), lines: runs.iter().zip(names).map(line).collect() }];
-    Chart { title, x_label: "hours".into(), panels }
+    Chart { is_logarithmic: false, title, x_label: "hours".into(), panels }
 }

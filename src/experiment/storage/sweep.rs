@@ -227,6 +227,11 @@ impl Swept {
             panel("cost per month", Stroke::Marked, |range| [range.cost_from, range.cost_to]),
             panel("stored (GB)", Stroke::Bold, |range| [range.stored_gb; 2]),
         ];
-        Chart { title: format!("{name}: where the plan changes"), x_label: self.axis().into(), panels }
+        Chart {
+            is_logarithmic: false,
+            title: format!("{name}: where the plan changes"),
+            x_label: self.axis().into(),
+            panels,
+        }
     }
 }

@@ -1,0 +1,63 @@
+//! What makes one plan better than another.
+
+use super::timing::Timing;
+use super::{Market, Plan};
+use crate::engine::{Constrained, Score};
+
+/// A limit is not broken by rounding.
+const LENIENCE: f64 = 1.0 + 1e-11;
+
+pub type Merit = Constrained<[f64; 2]>;
+
+/// A limit that is not set is infinite.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Goal {
+    Cheapest { deadline: f64 },
+    Fastest { budget: f64 },
+    Front { deadline: f64, budget: f64 },
+}
+
+impl Goal {
+    pub fn breaks(value: f64, limit: f64) -> bool {
+        value > limit * LENIENCE
+    }
+
+    /// `finish` is the time that is held against a deadline.
+    pub fn merit(self, timing: &Timing, finish: f64) -> Merit {
+        let excess = |value: f64, limit: f64| match Self::breaks(value, limit) {
+            // Plans that differ only by rounding are then told apart by the other measure.
+            true => f64::from((value / limit.max(1e-9)) as f32),
+            false => 0.0,
+        };
+        match self {
+            Self::Cheapest { deadline } => Merit::new([timing.cost, timing.soft_cost], excess(finish, deadline)),
+            Self::Fastest { budget } => Merit::new([finish, timing.cost], excess(timing.cost, budget)),
+            Self::Front { deadline, budget } => {
+                Merit::new([finish, timing.cost], excess(finish, deadline) + excess(timing.cost, budget))
+            }
+        }
+    }
+
+    pub fn deadline(self) -> f64 {
+        match self {
+            Self::Cheapest { deadline } | Self::Front { deadline, .. } => deadline,
+            Self::Fastest { .. } => f64::INFINITY,
+        }
+    }
+
+    /// The best of the plans that can run at all.
+    pub fn best(self, market: &Market, plans: impl Iterator<Item = Plan>) -> Option<Plan> {
+        let timed =
+            plans.map(|plan| (Timing::of(market, &plan), plan)).filter(|(timing, _)| timing.makespan.is_finite());
+        timed
+            .map(|(timing, plan)| (self.merit(&timing, timing.makespan), plan))
+            .min_by(|a, b| a.0.compare(&b.0))
+            .map(|best| best.1)
+    }
+}
+
+impl Plan {
+    pub fn rental(&self, market: &Market) -> super::Rental {
+        Timing::rental(market, self)
+    }
+}

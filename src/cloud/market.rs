@@ -1,0 +1,127 @@
+//! A workflow and a catalogue, laid out for speed.
+
+use super::catalog::{Catalog, Offer};
+use crate::files::InputError;
+use crate::graph::Lists;
+use crate::schedule::{Instance, later};
+use crate::workflow::Workflow;
+
+pub struct Market {
+    pub offers: Vec<Offer>,
+    pub parents: Lists<Arc>,
+    pub children: Lists<Arc>,
+    /// The tasks, each after its parents.
+    pub order: Vec<u32>,
+    times: Vec<f64>,
+    pub has_fees: bool,
+}
+
+/// The task at an edge's other end, and what the edge takes and costs between two machines.
+#[derive(Clone, Copy, Default)]
+pub struct Arc {
+    pub task: usize,
+    pub delay: f64,
+    pub fee: f64,
+}
+
+impl Market {
+    /// Times that the tasks state for themselves are put into the order of the types.
+    pub fn new(workflow: &mut Workflow, catalog: &Catalog) -> Result<Self, InputError> {
+        let (platform, count) = (catalog.platform(), catalog.offers.len());
+        workflow.match_machines(&platform)?;
+        if let Some(stated) = workflow.stated_machines().filter(|&stated| stated != count) {
+            let problem = format!("the tasks state times for {stated} machines, but the catalogue has {count} types");
+            return Err(InputError::new(problem, "give each task one time for each type, or one runtime"));
+        }
+        let (instance, tasks) = (Instance::new(workflow, &platform)?, workflow.tasks.len());
+        let arcs = |forwards: bool| {
+            let arc = move |edge: &crate::workflow::Edge| {
+                let (here, task) = if forwards { (edge.from, edge.to) } else { (edge.to, edge.from) };
+                let delay = edge.time + catalog.network.latency + edge.bytes / catalog.network.bandwidth;
+                (here, Arc { task, delay, fee: edge.bytes * catalog.price_per_byte })
+            };
+            Lists::new(tasks, workflow.edges.iter().map(arc))
+        };
+        Ok(Self {
+            offers: catalog.offers.clone(),
+            parents: arcs(false),
+            children: arcs(true),
+            order: workflow.order.iter().map(|&task| task as u32).collect(),
+            times: (0..tasks * count).map(|cell| instance.time(cell / count, cell % count)).collect(),
+            has_fees: catalog.price_per_byte > 0.0,
+        })
+    }
+
+    #[inline]
+    pub fn tasks(&self) -> usize {
+        self.order.len()
+    }
+
+    /// Tasks and edges, to which the work of timing a plan is proportional.
+    pub fn size(&self) -> usize {
+        self.tasks() + self.parents.items().len()
+    }
+
+    /// Infinite where that type cannot run it.
+    #[inline]
+    pub fn time(&self, task: usize, offer: usize) -> f64 {
+        self.times[task * self.offers.len() + offer]
+    }
+
+    /// The type that runs it quickest, and of equals the cheapest.
+    pub fn fastest(&self, task: usize) -> usize {
+        let key = |offer: usize| (self.time(task, offer), self.offers[offer].price_per_hour);
+        (1..self.offers.len()).fold(0, |best, offer| if key(offer) < key(best) { offer } else { best })
+    }
+
+    pub fn least_times(&self) -> Vec<f64> {
+        (0..self.tasks()).map(|task| self.time(task, self.fastest(task))).collect()
+    }
+
+    /// For each task, the longest path after its end, or else before its start. `transfers` weighs the edges.
+    pub fn beyond(&self, times: &[f64], transfers: f64, is_after: bool) -> Vec<f64> {
+        let (mut lengths, arcs) = (vec![0.0; self.tasks()], if is_after { &self.children } else { &self.parents });
+        for place in 0..self.tasks() {
+            let task = self.order[if is_after { self.tasks() - 1 - place } else { place }] as usize;
+            lengths[task] = arcs[task]
+                .iter()
+                .map(|arc| lengths[arc.task] + times[arc.task] + transfers * arc.delay)
+                .fold(0.0, later);
+        }
+        lengths
+    }
+
+    pub fn least_boot(&self) -> f64 {
+        self.offers.iter().map(|offer| offer.boot).fold(f64::INFINITY, f64::min)
+    }
+
+    /// No plan is shorter: a boot, and the longest path on the fastest types with data that takes no time.
+    pub fn least_makespan(&self) -> f64 {
+        let times = self.least_times();
+        self.least_boot()
+            + self.beyond(&times, 0.0, true).iter().zip(&times).map(|(after, own)| after + own).fold(0.0, later)
+    }
+
+    /// No plan within the deadline is cheaper: each task pays only its own seconds, on the cheapest type that is quick
+    /// enough for it, and its share of the boot of a machine that is busy until the deadline.
+    pub fn least_cost(&self, deadline: f64) -> f64 {
+        let (times, boot) = (self.least_times(), self.least_boot());
+        let [before, after] = [false, true].map(|is_after| self.beyond(&times, 0.0, is_after));
+        let rate = |offer: &Offer| match deadline - offer.boot {
+            usable if usable.is_finite() && usable > 0.0 => {
+                offer.price(deadline.min(offer.interval)).max(offer.price_per_second() * deadline) / usable
+            }
+            _ => offer.price_per_second(),
+        };
+        let own = |task: usize| {
+            let room = later(deadline * (1.0 + 1e-9) - boot - before[task] - after[task], times[task]);
+            let fitting = self.offers.iter().enumerate().map(|(place, offer)| (self.time(task, place), offer));
+            fitting
+                .filter(|(time, _)| *time <= room && time.is_finite())
+                .map(|(time, offer)| time * rate(offer))
+                .fold(f64::INFINITY, f64::min)
+        };
+        let one_lease = self.offers.iter().map(|offer| offer.price(offer.boot)).fold(f64::INFINITY, f64::min);
+        later((0..self.tasks()).map(own).sum(), one_lease)
+    }
+}

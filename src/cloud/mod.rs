@@ -1,0 +1,29 @@
+//! Renting machines for a workflow, under a deadline or a budget; and preemptive policies on a fixed fleet.
+//!
+//! A machine is rented once, from its boot to its last task's end, and each started interval is paid. Any number may be
+//! rented. A machine runs one task at a time, and links don't contend.
+
+mod audit;
+pub mod baselines;
+mod catalog;
+mod goal;
+mod market;
+mod partial_paths;
+mod plan;
+pub mod preemptive;
+mod replay;
+pub mod search;
+mod stated;
+mod timing;
+
+#[cfg(test)]
+mod tests;
+
+pub use audit::{Bill, Lease, Rental};
+pub use catalog::Catalog;
+pub use goal::Goal;
+pub use market::Market;
+pub use partial_paths::ic_pcp;
+pub use plan::Plan;
+pub use replay::{Odds, odds};
+pub use stated::StatedRental;

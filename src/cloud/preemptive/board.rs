@@ -1,0 +1,92 @@
+//! Which machine a task goes to.
+
+use std::collections::BTreeSet;
+
+use super::{Policy, Rules, Run, Ticks, ticks};
+
+pub struct Board<'a> {
+    rules: &'a Rules<'a>,
+    pub runs: Vec<Run>,
+    /// How many unfinished tasks each machine has, those whose data is on its way included.
+    loads: Vec<usize>,
+    idle: BTreeSet<usize>,
+    unfinished_parents: Vec<usize>,
+    /// By rank: the tasks that have no machine yet, and those that have their data but have not started.
+    released: BTreeSet<(usize, usize)>,
+    waiting: BTreeSet<(usize, usize)>,
+}
+
+impl<'a> Board<'a> {
+    pub fn new(rules: &'a Rules<'a>) -> Self {
+        let (market, machines) = (rules.terms.market, rules.terms.fleet.len());
+        let unfinished_parents: Vec<usize> = (0..market.tasks()).map(|task| market.parents[task].len()).collect();
+        let released = (0..market.tasks())
+            .filter(|&task| unfinished_parents[task] == 0)
+            .map(|task| (rules.ranks[task], task))
+            .collect();
+        let (runs, loads, idle) = (vec![Run::default(); market.tasks()], vec![0; machines], (0..machines).collect());
+        Self { rules, runs, loads, idle, unfinished_parents, released, waiting: BTreeSet::new() }
+    }
+
+    pub fn arrive(&mut self, task: usize) {
+        if self.rules.policy == Policy::Rrrsd {
+            self.waiting.insert((self.rules.ranks[task], task));
+        }
+    }
+
+    /// Gives the time at which it is to be demoted if it has not finished, where the policy does that.
+    pub fn start(&mut self, task: usize, now: Ticks) -> Option<Ticks> {
+        self.runs[task].start = now;
+        self.waiting.remove(&(self.rules.ranks[task], task)).then(|| now + self.rules.deadlines[task])
+    }
+
+    pub fn finish(&mut self, task: usize, now: Ticks) {
+        self.runs[task].finish = now;
+        self.leave(self.runs[task].machine);
+        for arc in &self.rules.terms.market.children[task] {
+            self.unfinished_parents[arc.task] -= 1;
+            self.released
+                .extend((self.unfinished_parents[arc.task] == 0).then(|| (self.rules.ranks[arc.task], arc.task)));
+        }
+    }
+
+    /// Gives the next released task a machine. Returns it, and when its data will be there.
+    pub fn place(&mut self, now: Ticks) -> Option<(usize, Ticks)> {
+        let (terms, (_, task)) = (self.rules.terms, self.released.pop_first()?);
+        let can_run = |machine: &usize| terms.time(task, *machine).is_finite();
+        let parent = terms.direct_parents[task].filter(|_| self.rules.policy == Policy::Rrrsd);
+        let home = parent.map(|parent| self.runs[parent].machine).filter(can_run);
+        let machine = (self.rules.planned.as_ref().map(|planned| planned[task]))
+            .or(home.filter(|&home| self.loads[home] == 0))
+            .or_else(|| self.idle.iter().copied().find(can_run))
+            .or(home)
+            .or_else(|| (0..self.loads.len()).filter(can_run).min_by_key(|&machine| self.loads[machine]))?;
+        Some((task, self.send(task, machine, now)))
+    }
+
+    /// An idle machine takes the first waiting task. Returns it, its old machine, and when its data will be on the new.
+    pub fn take(&mut self, now: Ticks) -> Option<(usize, usize, Ticks)> {
+        self.idle.first()?;
+        let able = |task| self.idle.iter().copied().find(|&machine| self.rules.terms.time(task, machine).is_finite());
+        let (rank, task, machine) = self.waiting.iter().find_map(|&(rank, task)| Some((rank, task, able(task)?)))?;
+        let old = self.runs[task].machine;
+        self.waiting.remove(&(rank, task));
+        self.leave(old);
+        Some((task, old, self.send(task, machine, now)))
+    }
+
+    /// A planned task's data sets out as each parent ends. Any other's cannot before its machine is known.
+    fn send(&mut self, task: usize, machine: usize, now: Ticks) -> Ticks {
+        self.runs[task].machine = machine;
+        self.loads[machine] += 1;
+        self.idle.remove(&machine);
+        let remote = self.rules.terms.market.parents[task].iter().filter(|arc| self.runs[arc.task].machine != machine);
+        let sent = |parent: usize| if self.rules.planned.is_some() { self.runs[parent].finish } else { now };
+        remote.map(|arc| sent(arc.task) + ticks(arc.delay)).fold(now, Ticks::max)
+    }
+
+    fn leave(&mut self, machine: usize) {
+        self.loads[machine] -= 1;
+        self.idle.extend((self.loads[machine] == 0).then_some(machine));
+    }
+}

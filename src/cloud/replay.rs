@@ -1,0 +1,167 @@
+//! A plan under runtimes that vary.
+//!
+//! Machines boot when the plan says and keep their tasks' order. A task starts as soon as it can, and a lease lasts
+//! until its last task has ended. Each runtime is multiplied by a log-normal factor of its own, with a mean of 1.
+
+use rayon::prelude::*;
+use serde::Serialize;
+
+use super::{Goal, Market, Rental};
+use crate::engine::Random;
+use crate::schedule::later;
+use crate::stats::quantile;
+use crate::units::{counted, significant};
+
+/// How many replays go through the tasks together.
+const LANES: usize = 16;
+const REPLAYS: usize = 10_000;
+/// The most factors that are drawn for a search. Tasks read them from places of their own.
+const MOST_FACTORS: usize = 1 << 18;
+
+type Lanes = [f64; LANES];
+
+#[derive(Clone, Copy, Serialize)]
+pub struct Odds {
+    /// The standard deviation of a runtime over its mean.
+    pub noise: f64,
+    pub replays: usize,
+    /// Of meeting the deadline, and its standard error.
+    pub chance: Option<f64>,
+    pub chance_error: Option<f64>,
+    pub mean_makespan: f64,
+    pub makespan_95: f64,
+    pub mean_cost: f64,
+}
+
+/// The same replays for every plan of a search, so that luck favours none of them.
+pub struct Scenarios {
+    factors: Vec<f64>,
+    offsets: Vec<usize>,
+    count: usize,
+    /// The share of them that must be in time.
+    share: f64,
+}
+
+fn factor(noise: f64) -> impl Fn(&mut Random) -> f64 {
+    let variance = libm::log1p(noise * noise);
+    move |random| libm::exp(variance.sqrt() * random.normal() - variance / 2.0)
+}
+
+/// The end of each lease.
+fn replay(
+    market: &Market,
+    rental: &Rental,
+    order: &[usize],
+    finishes: &mut Vec<Lanes>,
+    mut factors: impl FnMut(usize) -> Lanes,
+) -> Vec<Lanes> {
+    let mut free: Vec<Lanes> =
+        rental.leases.iter().map(|lease| [lease.start + market.offers[lease.offer].boot; LANES]).collect();
+    let placements = &rental.schedule.placements;
+    finishes.resize(market.tasks(), [0.0; LANES]);
+    for &task in order {
+        let machine = placements[task].machine;
+        let (mut starts, time, factors) =
+            (free[machine], market.time(task, rental.leases[machine].offer), factors(task));
+        for arc in market.parents[task].iter().filter(|arc| placements[arc.task].machine != machine) {
+            starts = std::array::from_fn(|lane| later(starts[lane], finishes[arc.task][lane] + arc.delay));
+        }
+        finishes[task] = std::array::from_fn(|lane| starts[lane] + time * factors[lane]);
+        free[machine] = finishes[task];
+    }
+    free
+}
+
+fn start_order(market: &Market, rental: &Rental) -> Vec<usize> {
+    rental.schedule.start_order(&Vec::from_iter(market.order.iter().map(|&task| task as usize)))
+}
+
+fn makespan(ends: &[Lanes], lane: usize) -> f64 {
+    ends.iter().map(|end| end[lane]).fold(0.0, later)
+}
+
+/// From replays that no search has seen. `fees` are those of the plan's transfers.
+pub fn odds(market: &Market, rental: &Rental, fees: f64, noise: f64, deadline: Option<f64>, seed: u64) -> Odds {
+    let (order, factor) = (start_order(market, rental), factor(noise));
+    // A million tasks get fewer, so that this stays within seconds.
+    let batches = (REPLAYS / LANES).min(4_000_000 / market.tasks()).max(8);
+    let batch = |finishes: &mut Vec<Lanes>, batch: usize| {
+        let random = &mut Random::new(!Random::new(seed).word() ^ batch as u64);
+        let ends = replay(market, rental, &order, finishes, |_| std::array::from_fn(|_| factor(random)));
+        let price = |lane: usize| {
+            rental
+                .leases
+                .iter()
+                .zip(&ends)
+                .map(|(lease, end)| market.offers[lease.offer].price(end[lane] - lease.start))
+                .sum::<f64>()
+        };
+        std::array::from_fn::<_, LANES, _>(|lane| (makespan(&ends, lane), price(lane)))
+    };
+    let outcomes: Vec<_> = (0..batches).into_par_iter().map_init(Vec::new, batch).collect();
+    let (mut makespans, prices): (Vec<f64>, Vec<f64>) = outcomes.into_iter().flatten().unzip();
+    makespans.sort_by(f64::total_cmp);
+    let count = makespans.len() as f64;
+    let chance = deadline
+        .map(|deadline| makespans.partition_point(|&makespan| !Goal::breaks(makespan, deadline)) as f64 / count);
+    Odds {
+        noise,
+        replays: makespans.len(),
+        chance,
+        chance_error: chance.map(|chance| (chance * (1.0 - chance) / count).sqrt()),
+        mean_makespan: makespans.iter().sum::<f64>() / count,
+        makespan_95: quantile(&makespans, 0.95),
+        mean_cost: fees + prices.iter().sum::<f64>() / count,
+    }
+}
+
+impl Scenarios {
+    pub fn new(market: &Market, noise: f64, chance: f64, seed: u64) -> Self {
+        let (random, factor) = (&mut Random::new(seed), factor(noise));
+        let count = ((40.0 / (1.0 - chance)) as usize).clamp(512, 16_384).next_multiple_of(LANES);
+        let own = count * market.tasks() <= MOST_FACTORS;
+        let offsets =
+            (0..market.tasks()).map(|task| if own { task * count } else { random.below(MOST_FACTORS) }).collect();
+        let factors = (0..(count * market.tasks()).min(MOST_FACTORS + count))
+            .map(|_| factor(random))
+            .chain(vec![1.0; count])
+            .collect();
+        // A search finds the plans that these replays flatter, so it must clear the bar by three standard errors.
+        Self {
+            factors,
+            offsets,
+            count,
+            share: (chance + 3.0 * (chance * (1.0 - chance) / count as f64).sqrt()).min(1.0),
+        }
+    }
+
+    /// The time by which the plan is done with the chance that was asked for.
+    pub fn finish(&self, market: &Market, rental: &Rental) -> f64 {
+        let (order, finishes, mut makespans) = (start_order(market, rental), &mut Vec::new(), Vec::new());
+        for first in (0..self.count).step_by(LANES) {
+            let ends = replay(market, rental, &order, finishes, |task| {
+                std::array::from_fn(|lane| self.factors[self.offsets[task] + first + lane])
+            });
+            makespans.extend((0..LANES).map(|lane| makespan(&ends, lane)));
+        }
+        makespans.sort_by(f64::total_cmp);
+        quantile(&makespans, self.share)
+    }
+}
+
+impl std::fmt::Display for Odds {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        let [noise, makespan, cost] =
+            [100.0 * self.noise, self.makespan_95, self.mean_cost].map(|value| significant(value, 5));
+        write!(formatter, "with {noise}% noise: ")?;
+        if let Some(chance) = self.chance {
+            write!(
+                formatter,
+                "in time in {}% of {}; ",
+                significant(100.0 * chance, 4),
+                counted(self.replays, "replay")
+            )?;
+        }
+        write!(formatter, "95% end by {makespan} s; the mean cost is {cost}")
+    }
+}

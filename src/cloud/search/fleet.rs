@@ -1,0 +1,195 @@
+//! A plan from a few numbers: how many machines of each type, and how a list scheduler is to use them.
+
+use serde::{Deserialize, Serialize};
+
+use crate::cloud::{Market, Plan};
+use crate::engine::Random;
+use crate::schedule::later;
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Fleet {
+    /// The most machines of each type at one time.
+    quotas: Vec<u32>,
+    /// This time is shared out along the paths, and a task takes the cheapest place that keeps to its share. Failing
+    /// that, and so always at 0, it takes the quickest.
+    patience: f64,
+    /// How much transfers count in the priorities.
+    transfers: f64,
+    /// How far priorities are shaken, and the seed of that.
+    jitter: f64,
+    seed: u64,
+}
+
+/// A place for a task: a machine, or a new one of a type.
+#[derive(Clone, Copy)]
+struct Choice {
+    offer: usize,
+    machine: Option<u32>,
+    start: f64,
+    finish: f64,
+    price: f64,
+}
+
+/// Between 1 and `most`, small numbers being the likeliest.
+fn some(most: u32, random: &mut Random) -> u32 {
+    libm::pow(f64::from(most) + 1.0, random.unit().powi(2)) as u32
+}
+
+impl Fleet {
+    pub fn unlimited(market: &Market) -> Self {
+        Self {
+            quotas: vec![market.tasks() as u32; market.offers.len()],
+            patience: 0.0,
+            transfers: 1.0,
+            jitter: 0.0,
+            seed: 0,
+        }
+    }
+
+    /// About enough of one type, or of all, to do the work by `horizon`, and one fast machine for the serial parts.
+    pub fn random(market: &Market, horizon: f64, random: &mut Random) -> Self {
+        let mut fleet = Self { patience: horizon * random.between(-0.5, 1.0).max(0.0), ..Self::unlimited(market) };
+        if random.chance(0.75) {
+            let offer = random.below(market.offers.len());
+            let work: f64 =
+                (0..market.tasks()).map(|task| market.time(task, offer)).filter(|time| time.is_finite()).sum();
+            let needed = work / later(horizon - market.offers[offer].boot, 1e-9) * random.between(1.0, 2.0);
+            fleet.quotas.fill(0);
+            fleet.quotas[market.fastest(0)] = random.below(2) as u32;
+            fleet.quotas[offer] = needed.ceil().clamp(1.0, market.tasks() as f64) as u32;
+        }
+        fleet
+    }
+
+    pub fn vary(&mut self, market: &Market, horizon: f64, random: &mut Random) {
+        loop {
+            let (count, task) = (self.quotas.len(), random.below(market.tasks()));
+            let (from, to) = (
+                (0..count)
+                    .cycle()
+                    .skip(random.below(count))
+                    .take(count)
+                    .find(|&offer| self.quotas[offer] > 0)
+                    .unwrap_or(0),
+                random.below(count),
+            );
+            let taken = if random.chance(0.1) {
+                self.quotas[from]
+            } else {
+                some(self.quotas[from], random).min(self.quotas[from])
+            };
+            match random.below(12) {
+                0..2 => self.quotas[from] -= taken,
+                2 => {
+                    self.quotas[to] =
+                        self.quotas[to].saturating_add(some(self.quotas[to].max(self.quotas[from]), random))
+                }
+                3..8 => {
+                    let equal = f64::from(taken) * market.time(task, to) / market.time(task, from);
+                    self.quotas[from] -= taken;
+                    self.quotas[to] =
+                        self.quotas[to].saturating_add((equal * random.between(0.8, 1.1) + random.unit()) as u32);
+                }
+                8 => self.patience = horizon * random.between(-0.3, 1.1).max(0.0),
+                9 => self.patience = later(self.patience + horizon * 0.03 * random.normal(), 0.0),
+                10 => self.transfers = random.between(0.0, 2.0),
+                _ => (self.jitter, self.seed) = (random.between(-0.3, 1.0).max(0.0).powi(3), random.word()),
+            }
+            if random.chance(0.65) {
+                return;
+            }
+        }
+    }
+
+    pub fn cross(&mut self, other: &mut Self, random: &mut Random) {
+        if random.chance(0.5) {
+            std::mem::swap(&mut self.quotas, &mut other.quotas);
+        }
+    }
+
+    /// The tasks by falling priority, and when each is due.
+    fn list(&self, market: &Market, least_times: &[f64]) -> (Vec<u32>, Vec<f64>) {
+        let random = &mut Random::new(self.seed);
+        let times: Vec<f64> =
+            least_times.iter().map(|time| time * (1.0 + self.jitter * random.between(-1.0, 1.0))).collect();
+        let after = market.beyond(&times, self.transfers, true);
+        // Lengths are never negative, so their bits sort as they do. Ties stay in the order of the graph.
+        let mut ranked: Vec<_> = (0u32..)
+            .zip(&market.order)
+            .map(|(place, &task)| (!(after[task as usize] + times[task as usize]).to_bits(), place))
+            .collect();
+        ranked.sort_unstable();
+        let (longest, boot) = (later(f64::from_bits(!ranked[0].0), f64::MIN_POSITIVE), market.least_boot());
+        let dues = after.iter().map(|after| boot + (self.patience - boot) * (1.0 - after / longest)).collect();
+        (ranked.into_iter().map(|(_, place)| market.order[place as usize]).collect(), dues)
+    }
+
+    /// The quotas become what was used.
+    pub fn schedule(&mut self, market: &Market, least_times: &[f64]) -> Plan {
+        let (order, dues) = self.list(market, least_times);
+        let mut plan = Plan { order, machine_of: vec![0; market.tasks()], offer_of: Vec::new() };
+        // For each type its machines, by when they are free. That time is infinite for one that has been given back.
+        let (mut pools, mut free) = (vec![Vec::<(f64, u32)>::new(); market.offers.len()], Vec::<f64>::new());
+        let mut finishes = vec![0.0; market.tasks()];
+        for place in 0..market.tasks() {
+            let task = plan.order[place] as usize;
+            let arrivals =
+                || market.parents[task].iter().map(|arc| (finishes[arc.task] + arc.delay, plan.machine_of[arc.task]));
+            let (ready, home) =
+                arrivals().fold((-1.0, 0), |last, arrival| if arrival.0 > last.0 { arrival } else { last });
+            let mut best: Option<Choice> = None;
+            let mut consider = |offer: usize, machine: Option<u32>, ready: f64| {
+                let (terms, since) = (&market.offers[offer], machine.map(|machine| free[machine as usize]));
+                let (start, time) = (later(ready, since.unwrap_or(terms.boot)), market.time(task, offer));
+                let waste = since.map_or(terms.boot + terms.interval / 2.0, |since| {
+                    (start - since).min(terms.boot + terms.interval / 2.0)
+                });
+                let choice = Choice {
+                    offer,
+                    machine,
+                    start,
+                    finish: start + time,
+                    price: (time + waste) * terms.price_per_second(),
+                };
+                let key = |choice: &Choice| (later(choice.finish, dues[task]), choice.price, choice.finish);
+                if choice.finish.is_finite() && best.is_none_or(|best| key(&choice) < key(&best)) {
+                    best = Some(choice);
+                }
+            };
+            if ready >= 0.0 {
+                let at_home = arrivals().filter(|arrival| arrival.1 != home).map(|arrival| arrival.0).fold(0.0, later);
+                consider(plan.offer(home as usize), Some(home), at_home);
+            }
+            for (offer, pool) in pools.iter().enumerate() {
+                let idle = pool.partition_point(|machine| machine.0 <= ready);
+                pool.get(idle.saturating_sub(1))
+                    .into_iter()
+                    .for_each(|machine| consider(offer, Some(machine.1), ready));
+                if idle == 0 && pool.len() < self.quotas[offer] as usize {
+                    consider(offer, None, ready);
+                }
+            }
+            let Choice { offer, mut machine, start, finish, .. } = best.unwrap_or_else(|| {
+                let (offer, start) = (market.fastest(task), later(ready, market.offers[market.fastest(task)].boot));
+                Choice { offer, machine: None, start, finish: start + least_times[task], price: 0.0 }
+            });
+            let (pool, terms) = (&mut pools[offer], &market.offers[offer]);
+            if let Some(old) = machine {
+                let since = free[old as usize];
+                pool.remove(pool.partition_point(|known| *known < (since, old)));
+                if start >= ready && start - since >= terms.boot + terms.interval * terms.least_intervals {
+                    (free[old as usize], machine) = (f64::INFINITY, None);
+                }
+            }
+            let machine = machine.unwrap_or_else(|| {
+                plan.offer_of.push(offer as u16);
+                free.push(0.0);
+                free.len() as u32 - 1
+            });
+            pool.insert(pool.partition_point(|known| *known < (finish, machine)), (finish, machine));
+            (free[machine as usize], finishes[task], plan.machine_of[task]) = (finish, finish, machine);
+        }
+        self.quotas.iter_mut().zip(pools).for_each(|(quota, pool)| *quota = pool.len() as u32);
+        plan
+    }
+}

@@ -1,0 +1,141 @@
+//! A cloud plan as any tool wrote it, in JSON or CSV, before it is known to fit the workflow.
+
+use rustc_hash::FxHashMap;
+use serde::Deserialize;
+
+use super::{Catalog, Lease, Rental};
+use crate::files::{InputError, Name, Source, TableReader, nearest};
+use crate::workflow::formats::columns::ID;
+use crate::workflow::{Platform, StatedSchedule, Workflow};
+
+const TYPE: &[&str] = &["type", "machine_type", "instance_type", "vm_type"];
+
+pub struct StatedRental<'a> {
+    pub schedule: StatedSchedule<'a>,
+    pub cost: Option<f64>,
+    /// Each with its machine's name.
+    leases: Vec<(String, StatedLease)>,
+}
+
+#[derive(Deserialize)]
+#[serde(expecting = "a plan with `leases` and `tasks`")]
+struct PlanFile<'a> {
+    cost: Option<f64>,
+    #[serde(borrow)]
+    leases: Vec<LeaseEntry<'a>>,
+}
+
+#[derive(Deserialize)]
+#[serde(expecting = "a lease with a `type`")]
+struct LeaseEntry<'a> {
+    #[serde(borrow)]
+    name: Option<Name<'a>>,
+    #[serde(rename = "type")]
+    offer: Name<'a>,
+    #[serde(flatten)]
+    stated: StatedLease,
+}
+
+/// Without times, a lease is as short as its tasks allow.
+#[derive(Default, Deserialize)]
+struct StatedLease {
+    #[serde(skip)]
+    offer: String,
+    start: Option<f64>,
+    end: Option<f64>,
+    cost: Option<f64>,
+}
+
+impl<'a> StatedRental<'a> {
+    pub fn read(source: &'a Source) -> Result<Self, InputError> {
+        let mut schedule = StatedSchedule::read(source)?;
+        if source.is_json() {
+            let PlanFile { cost, leases } = source.parse()?;
+            let lease = |(number, LeaseEntry { name, offer, stated }): (usize, LeaseEntry)| {
+                (
+                    name.map_or(number.to_string(), |name| name.0.into_owned()),
+                    StatedLease { offer: offer.0.into_owned(), ..stated },
+                )
+            };
+            return Ok(Self { schedule, cost, leases: leases.into_iter().enumerate().map(lease).collect() });
+        }
+        let table = TableReader::new(source, &[ID, TYPE])?;
+        let (column, mut numbers, mut leases) =
+            (table.column(TYPE), FxHashMap::default(), Vec::<(String, StatedLease)>::new());
+        let mut machines = Vec::new();
+        for (row, (_, machine, _)) in table.rows.iter().zip(schedule.entries()) {
+            let offer = table.name(row, column).ok_or_else(|| table.empty_cell(row, column))?;
+            let number = *numbers.entry(machine).or_insert_with_key(|machine| {
+                leases.push((machine.clone(), StatedLease { offer: offer.to_owned(), ..StatedLease::default() }));
+                leases.len() - 1
+            });
+            if let (machine, lease) = &leases[number]
+                && lease.offer != offer
+            {
+                let problem = format!("machine `{machine}` is of type `{}` in an earlier row", lease.offer);
+                return Err(table.error(row, problem, "give each rented machine a name of its own"));
+            }
+            machines.push(number);
+        }
+        schedule.renumber(machines);
+        Ok(Self { schedule, cost: None, leases })
+    }
+
+    /// The plan, or every fault in words. Times may be off by `tolerance`, which is 1e-9 of the makespan unless given.
+    pub fn verify(
+        &self,
+        workflow: &Workflow,
+        catalog: &Catalog,
+        tolerance: Option<f64>,
+    ) -> Result<Rental, Vec<String>> {
+        let (makespan, mut faults) = (self.schedule.last_finish(), Vec::new());
+        let (tolerance, mut leases) = (tolerance.unwrap_or(1e-9 * makespan.max(1.0)), Vec::new());
+        let mut platform = Platform { network: catalog.network, ..Platform::identical(self.leases.len()) };
+        for (machine, (name, lease)) in platform.machines.iter_mut().zip(&self.leases) {
+            (machine.name, machine.group) = (name.clone(), name.clone());
+            let names = || catalog.offers.iter().map(|offer| offer.name.as_str());
+            match names()
+                .position(|known| known == lease.offer)
+                .or(names().position(|known| known.eq_ignore_ascii_case(&lease.offer)))
+            {
+                Some(offer) => leases.push(Lease { offer, start: f64::INFINITY, end: 0.0 }),
+                None => {
+                    let guess = nearest(&lease.offer, names())
+                        .map_or(String::new(), |near| format!("; did you mean `{near}`?"));
+                    faults.push(format!("the catalogue has no type `{}`{guess}", lease.offer));
+                }
+            }
+        }
+        if !faults.is_empty() || leases.is_empty() {
+            return Err(if faults.is_empty() { vec!["nothing is rented".into()] } else { faults });
+        }
+        let (placed, schedule) = self.schedule.place(workflow.clone(), &platform, &mut faults);
+        for placement in &schedule.placements {
+            let lease = &mut leases[placement.machine];
+            (lease.start, lease.end) =
+                (lease.start.min(placement.start - catalog.offers[lease.offer].boot), lease.end.max(placement.finish));
+        }
+        for (lease, (name, stated)) in leases.iter_mut().zip(&self.leases) {
+            (lease.start, lease.end) =
+                (stated.start.unwrap_or(lease.start.min(lease.end)), stated.end.unwrap_or(lease.end));
+            faults.extend((lease.end < lease.start).then(|| format!("the lease of `{name}` ends before it starts")));
+        }
+        let rental = Rental { leases, schedule };
+        faults.extend(rental.faults(&placed, catalog, &platform, tolerance));
+        let bill = rental.bill(&placed, catalog);
+        let claims = self
+            .leases
+            .iter()
+            .zip(&bill.leases)
+            .map(|((name, stated), own)| (format!("cost of `{name}`"), stated.cost, own.1));
+        for (what, claim, due) in claims.chain([("cost".into(), self.cost, bill.total)]) {
+            let wrong = claim.filter(|claim| (claim - due).abs() > 1e-9 * due);
+            faults.extend(wrong.map(|claim| format!("the stated {what} is {claim}, but the bill is {due}")));
+        }
+        let wrong = self.schedule.makespan.filter(|claim| (claim - makespan).abs() > tolerance);
+        faults.extend(
+            wrong.map(|claim| format!("the stated makespan is {claim}, but the last task finishes at {makespan}")),
+        );
+        if faults.is_empty() { Ok(rental) } else { Err(faults) }
+    }
+}

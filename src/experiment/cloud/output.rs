@@ -1,0 +1,336 @@
+//! A cloud plan as JSON, a summary, a bill and figures.
+
+use serde::Serialize;
+
+use super::front::Front;
+use super::{Case, CloudAlgorithm, CloudSettings, figures};
+use crate::cloud::{Bill, Goal, Odds, Plan, Rental, odds};
+use crate::experiment::convergence::{self, Axis, Convergence, IC_PCP};
+use crate::experiment::outcome::{compared, labelled};
+use crate::experiment::search::Effort;
+use crate::experiment::{Error, Outcome, Scored, Session};
+use crate::report::{Cell, Table};
+use crate::units::{counted, rounded_up, significant};
+use crate::workflow::Platform;
+
+/// A plan that has passed the audit.
+pub struct Audited {
+    pub rental: Rental,
+    pub platform: Platform,
+    pub bill: Bill,
+    pub makespan: f64,
+}
+
+pub struct Answer<'a> {
+    pub case: &'a Case,
+    pub settings: &'a CloudSettings,
+    pub algorithm: CloudAlgorithm,
+    pub goal: Goal,
+    pub deadline: Option<f64>,
+    pub critical_path: f64,
+    pub seed: u64,
+    pub search: Option<(Effort, Convergence)>,
+    pub rivals: Vec<(CloudAlgorithm, Audited)>,
+}
+
+#[derive(Serialize)]
+struct CloudResult {
+    algorithm: CloudAlgorithm,
+    cost: f64,
+    makespan: f64,
+    feasible: bool,
+    deadline: Option<f64>,
+    budget: Option<f64>,
+    /// Where it is not feasible: the deadline, or else the budget, that this plan meets.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    nearest: Option<f64>,
+    critical_path: f64,
+    makespan_lower_bound: f64,
+    cost_lower_bound: f64,
+    transfer_cost: f64,
+    /// The share of the paid time in which tasks run.
+    utilization: f64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    replay: Option<Odds>,
+    #[serde(flatten)]
+    effort: Option<Effort>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    baselines: Vec<serde_json::Value>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    uncovered: Option<f64>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    front: Vec<serde_json::Value>,
+    leases: Vec<serde_json::Value>,
+    tasks: Vec<serde_json::Value>,
+}
+
+impl Audited {
+    pub fn new(case: &Case, plan: &Plan) -> Result<Self, Error> {
+        let rental = plan.rental(&case.market);
+        let (platform, makespan) = (rental.platform(&case.catalog), rental.schedule.makespan());
+        match rental.faults(&case.workflow, &case.catalog, &platform, 1e-9 * makespan.max(1.0)).first() {
+            Some(fault) => Err(Error::Internal(format!("the plan is invalid: {fault}"))),
+            None => Ok(Self { bill: rental.bill(&case.workflow, &case.catalog), rental, platform, makespan }),
+        }
+    }
+
+    /// Such as `3 small, 1 large`.
+    fn machines(&self, case: &Case) -> String {
+        let count = |offer: usize| self.rental.leases.iter().filter(|lease| lease.offer == offer).count();
+        let offers = case.catalog.offers.iter().enumerate().filter(|(offer, _)| count(*offer) > 0);
+        offers.map(|(offer, terms)| format!("{} {}", count(offer), terms.name)).collect::<Vec<_>>().join(", ")
+    }
+
+    pub fn paid_until(&self, case: &Case, machine: usize) -> f64 {
+        let lease = self.rental.leases[machine];
+        lease.start + self.bill.leases[machine].0 * case.catalog.offers[lease.offer].interval
+    }
+
+    /// A row for each lease, and the share of all paid time in which tasks run.
+    fn leases(&self, case: &Case) -> (Vec<Vec<Cell>>, f64) {
+        let mut work = vec![(0, 0.0); self.rental.leases.len()];
+        for placed in &self.rental.schedule.placements {
+            work[placed.machine] = (work[placed.machine].0 + 1, work[placed.machine].1 + placed.finish - placed.start);
+        }
+        let row = |(machine, lease): (usize, &crate::cloud::Lease)| {
+            let names = [&self.platform.machines[machine].name, &case.catalog.offers[lease.offer].name]
+                .map(|name| name.as_str().into());
+            let ((intervals, cost), (tasks, busy)) = (self.bill.leases[machine], work[machine]);
+            let numbers =
+                [lease.start, lease.end, self.paid_until(case, machine), intervals, f64::from(tasks), busy, cost];
+            names.into_iter().chain(numbers.map(Into::into)).collect()
+        };
+        let paid: f64 = self
+            .rental
+            .leases
+            .iter()
+            .enumerate()
+            .map(|(machine, lease)| self.paid_until(case, machine) - lease.start)
+            .sum();
+        (self.rental.leases.iter().enumerate().map(row).collect(), work.iter().map(|own| own.1).sum::<f64>() / paid)
+    }
+
+    fn task(&self, case: &Case, task: usize) -> Vec<Cell> {
+        let placed = self.rental.schedule.placements[task];
+        let (id, name) = (&case.workflow.tasks[task].id, &self.platform.machines[placed.machine].name);
+        let offer = &case.catalog.offers[self.rental.leases[placed.machine].offer].name;
+        vec![
+            id.as_str().into(),
+            placed.machine.into(),
+            name.as_str().into(),
+            offer.as_str().into(),
+            placed.start.into(),
+            placed.finish.into(),
+        ]
+    }
+
+    fn in_brief(&self, case: &Case, label: Cell) -> Vec<Cell> {
+        vec![label, self.makespan.into(), self.bill.total.into(), self.machines(case).as_str().into()]
+    }
+}
+
+const LEASE: [&str; 9] = ["name", "type", "start", "end", "paid_until", "intervals", "tasks", "busy", "cost"];
+const TASK: [&str; 6] = ["id", "machine", "machine_name", "type", "start", "finish"];
+
+impl Answer<'_> {
+    pub fn outcome(&self, plan: &Audited, front: Option<&Front>, session: &mut Session) -> Result<Outcome, Error> {
+        let (case, market) = (self.case, &self.case.market);
+        let ((mut leases, utilization), refusal) = (plan.leases(case), self.refusal(plan));
+        let plans = || front.into_iter().flat_map(|front| (1usize..).zip(&front.plans));
+        let points = Table::new(
+            &["plan", "makespan", "cost", "machines"],
+            plans().map(|(number, plan)| plan.in_brief(case, number.into())),
+        );
+        let rivals = self.rivals.iter().map(|(name, plan)| plan.in_brief(case, name.to_string().as_str().into()));
+        let mut result = CloudResult {
+            algorithm: self.algorithm,
+            cost: plan.bill.total,
+            makespan: plan.makespan,
+            feasible: refusal.is_none(),
+            deadline: self.deadline,
+            budget: self.settings.budget.map(|budget| budget.0),
+            nearest: refusal.as_ref().map(|refusal| refusal.0),
+            critical_path: self.critical_path,
+            makespan_lower_bound: market.least_makespan().min(plan.makespan),
+            cost_lower_bound: market.least_cost(self.cost_horizon(plan)).min(plan.bill.total),
+            transfer_cost: plan.bill.fees,
+            utilization,
+            replay: self
+                .settings
+                .noise
+                .map(|noise| odds(market, &plan.rental, plan.bill.fees, noise.0, self.deadline, self.seed)),
+            effort: self.search.as_ref().map(|search| search.0),
+            baselines: Table::new(&["algorithm", "makespan", "cost", "machines"], rivals).to_objects(),
+            uncovered: front.map(|front| front.uncovered),
+            front: points.to_objects(),
+            leases: Table::new(&LEASE, leases.clone()).to_objects(),
+            tasks: Table::new(&TASK, (0..market.tasks()).map(|task| plan.task(case, task))).to_objects(),
+        };
+        let mut infeasible = refusal.map(|refusal| refusal.1);
+        if let (None, Some(wanted), Some(Odds { chance: Some(chance), chance_error: Some(error), makespan_95, .. })) =
+            (&infeasible, self.settings.chance, result.replay)
+            && chance + 2.0 * error < wanted.0
+        {
+            let [chance, wanted] = [chance, wanted.0].map(|share| significant(100.0 * share, 3));
+            let cure = format!(
+                "it is done by {} s in 95% of the replays; allow more time, or ask for less",
+                rounded_up(makespan_95, 4)
+            );
+            (result.feasible, infeasible) = (
+                false,
+                Some(format!(
+                    "the best plan found meets the deadline with a chance of {chance}%, not {wanted}%\n  help: {cure}"
+                )),
+            );
+        }
+        let (cost, makespan) = (("cost", result.cost), ("makespan", result.makespan));
+        let measures = match (front, self.goal) {
+            (Some(front), _) => vec![("uncovered", front.uncovered)],
+            (_, Goal::Fastest { .. }) => vec![makespan, cost],
+            _ => vec![cost, makespan],
+        };
+        let summary =
+            front.map_or(String::new(), |_| points.to_terminal(6) + "\n") + &self.summary(plan, &result, session);
+        let mut outcome =
+            Outcome::new(&result, summary, Scored::new(&measures, self.search.as_ref().map(|search| &search.1)))?;
+        outcome.infeasible = infeasible;
+        if !session.wants_files {
+            return Ok(outcome);
+        }
+
+        let fees = ["transfers".into(), "".into()]
+            .into_iter()
+            .chain([f64::NAN; 6].map(Into::into))
+            .chain([plan.bill.fees.into()]);
+        leases.extend((plan.bill.fees > 0.0).then(|| fees.collect()));
+        let order = |plan: &Audited| plan.rental.schedule.start_order(&case.workflow.order);
+        let schedule = Table::new(&TASK, order(plan).into_iter().map(|task| plan.task(case, task)));
+        outcome.files = vec![("bill.csv", Table::new(&LEASE, leases).to_csv()), ("schedule.csv", schedule.to_csv())];
+        if let Some(front) = front {
+            let rows = plans().flat_map(|(number, plan)| {
+                order(plan).into_iter().map(move |task| [vec![number.into()], plan.task(case, task)].concat())
+            });
+            outcome.files.extend([
+                ("front.csv", points.to_csv()),
+                ("front-plans.csv", Table::new(&[&["plan"], &TASK[..]].concat(), rows).to_csv()),
+            ]);
+            outcome.figures.push(("front", Box::new(figures::front(self, front, plan))));
+        }
+        outcome.figures.push(("gantt", Box::new(figures::gantt(self, plan))));
+        if let Some((_, history)) = self.search.clone() {
+            let history =
+                self.ic_pcp().into_iter().fold(history, |history, rival| history.against(&IC_PCP, rival.bill.total));
+            outcome.files.push(("convergence.csv", history.to_csv()));
+            let chart = convergence::chart(&case.name, &[("", &history)], Axis::Generations).measuring(measures[0].0);
+            outcome.figures.push(("convergence", Box::new(chart)));
+        }
+        Ok(outcome)
+    }
+
+    /// The cost's bound is for plans that end by then.
+    fn cost_horizon(&self, plan: &Audited) -> f64 {
+        if let Goal::Cheapest { deadline } = self.goal { deadline.max(plan.makespan) } else { plan.makespan }
+    }
+
+    /// Where it answered the same question.
+    fn ic_pcp(&self) -> Option<&Audited> {
+        let rival = self
+            .rivals
+            .iter()
+            .find(|rival| rival.0 == CloudAlgorithm::IcPcp && matches!(self.goal, Goal::Cheapest { .. }));
+        rival.map(|rival| &rival.1).filter(|rival| !Goal::breaks(rival.makespan, self.goal.deadline()))
+    }
+
+    /// The nearest limit that the plan meets, and the message.
+    fn refusal(&self, plan: &Audited) -> Option<(f64, String)> {
+        let (market, shown) = (&self.case.market, |value| significant(value, 6));
+        if let Some(deadline) = self.deadline.filter(|&deadline| Goal::breaks(plan.makespan, deadline)) {
+            let problem = match market.least_makespan() {
+                least if least > deadline => format!(
+                    "no plan can end within {} s: a boot and the critical path take {} s",
+                    shown(deadline),
+                    shown(least)
+                ),
+                _ => format!("{} found no plan that ends within {} s", self.algorithm, shown(deadline)),
+            };
+            let nearest = rounded_up(plan.makespan, 6);
+            return Some((
+                nearest,
+                format!(
+                    "{problem}\n  help: the nearest deadline that it can meet is {nearest} s, at a cost of {}",
+                    shown(plan.bill.total)
+                ),
+            ));
+        }
+        let budget =
+            self.settings.budget.map(|budget| budget.0).filter(|&budget| Goal::breaks(plan.bill.total, budget))?;
+        let (nearest, within) =
+            (rounded_up(plan.bill.total, 6), if self.deadline.is_some() { " within the deadline" } else { "" });
+        let problem = format!("{} found no plan{within} for {} or less", self.algorithm, shown(budget));
+        Some((
+            nearest,
+            format!(
+                "{problem}\n  help: the nearest budget that it can meet is {nearest}, in {} s",
+                shown(plan.makespan)
+            ),
+        ))
+    }
+
+    fn summary(&self, plan: &Audited, result: &CloudResult, session: &Session) -> String {
+        let (case, shown) = (self.case, |value| significant(value, 7));
+        let effort = result.effort.map(|effort| format!(": {}", effort.describe(session))).unwrap_or_default();
+        let limit = |name: &str, value: Option<f64>, unit: &str| {
+            value.map_or(String::new(), |value| format!("; the {name} is {}{unit}", shown(value)))
+        };
+        let fees = if result.transfer_cost > 0.0 {
+            format!(", of which {} for transfers", shown(result.transfer_cost))
+        } else {
+            String::new()
+        };
+        let mut lines = vec![
+            (
+                "workflow",
+                format!(
+                    "{}: {}, {}",
+                    case.name,
+                    counted(case.workflow.tasks.len(), "task"),
+                    counted(case.workflow.edges.len(), "edge")
+                ),
+            ),
+            ("algorithm", format!("{}{effort}", self.algorithm)),
+            ("cost", format!("{}{fees}{}", shown(result.cost), limit("budget", result.budget, ""))),
+            ("makespan", format!("{} s{}", shown(result.makespan), limit("deadline", result.deadline, " s"))),
+            (
+                "machines",
+                format!(
+                    "{}; busy for {}% of the paid time",
+                    plan.machines(case),
+                    significant(100.0 * result.utilization, 3)
+                ),
+            ),
+        ];
+        match self.goal {
+            Goal::Cheapest { .. } => {
+                lines.push(("lower bound", format!("a cost of {}", significant(result.cost_lower_bound, 4))))
+            }
+            Goal::Fastest { .. } => {
+                lines.push(("lower bound", format!("{} s, at any price", shown(result.makespan_lower_bound))))
+            }
+            Goal::Front { .. } => lines.insert(
+                2,
+                (
+                    "front",
+                    format!("{}; the one with the least cost times makespan:", counted(result.front.len(), "plan")),
+                ),
+            ),
+        }
+        lines.extend(self.ic_pcp().map(|rival| {
+            (
+                "IC-PCP",
+                format!("{} (the cost is {} it)", shown(rival.bill.total), compared(result.cost, rival.bill.total)),
+            )
+        }));
+        lines.extend(result.replay.map(|odds| ("replays", odds.to_string())));
+        labelled(&lines)
+    }
+}

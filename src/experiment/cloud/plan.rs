@@ -1,0 +1,115 @@
+//! Finding what to rent.
+
+use rayon::prelude::*;
+
+use super::output::{Answer, Audited};
+use super::{Case, CloudAlgorithm, CloudSettings, front};
+use crate::cloud::search::{Graft, Renting, Shake};
+use crate::cloud::{Goal, Plan, baselines, ic_pcp};
+use crate::engine::Ga;
+use crate::experiment::search::{Search, SearchSettings, StopSettings, SurvivalName, misfit};
+use crate::experiment::{Error, Outcome, Session};
+use crate::files::InputError;
+use crate::units::{Count, Rate};
+
+/// IC-PCP takes time in the square of the workflow's size, so past this many tasks and edges it is no seed.
+const MOST_FOR_IC_PCP: usize = 20_000;
+const FRONT_SEEDS: [f64; 3] = [1.2, 2.5, 8.0];
+
+pub(super) fn run(
+    algorithm: CloudAlgorithm,
+    case: &Case,
+    settings: &CloudSettings,
+    search: &mut Search,
+    session: &mut Session,
+) -> Result<Outcome, Error> {
+    let market = &case.market;
+    let critical_path = baselines::all_fastest(market).rental(market).schedule.makespan();
+    let stated =
+        settings.deadline.map(|time| time.0).or(settings.deadline_factor.map(|factor| factor.0 * critical_path));
+    let (deadline, budget) =
+        (stated.unwrap_or(f64::INFINITY), settings.budget.map_or(f64::INFINITY, |budget| budget.0));
+    let goal = match (settings.front, stated) {
+        (Some(true), _) => Goal::Front { deadline, budget },
+        (_, Some(_)) => Goal::Cheapest { deadline },
+        (_, None) => Goal::Fastest { budget },
+    };
+    let mut answer = Answer {
+        case,
+        settings,
+        algorithm,
+        goal,
+        deadline: stated,
+        critical_path,
+        seed: search.seed,
+        search: None,
+        rivals: Vec::new(),
+    };
+    let plan = match algorithm {
+        CloudAlgorithm::IcPcp => ic_pcp(market, deadline),
+        CloudAlgorithm::PerTask => baselines::per_task(market, goal),
+        CloudAlgorithm::Single => baselines::single(market, goal)
+            .ok_or_else(|| InputError::new("no one type can run every task", "choose another algorithm"))?,
+        _ => {
+            let deadlines = match goal {
+                _ if market.size() > MOST_FOR_IC_PCP => Vec::new(),
+                Goal::Cheapest { .. } => vec![deadline],
+                _ => FRONT_SEEDS.map(|factor| deadline.min(factor * critical_path)).into(),
+            };
+            let seeds: Vec<Plan> = deadlines.into_par_iter().map(|deadline| ic_pcp(market, deadline)).collect();
+            let rivals = [
+                (CloudAlgorithm::Single, baselines::single(market, goal)),
+                (CloudAlgorithm::PerTask, Some(baselines::per_task(market, goal))),
+            ];
+            let rivals = seeds.iter().cloned().map(|plan| (CloudAlgorithm::IcPcp, Some(plan))).chain(rivals);
+            answer.rivals = rivals
+                .filter_map(|(name, plan)| Some(Audited::new(case, &plan?).map(|plan| (name, plan))))
+                .collect::<Result<_, _>>()?;
+            let risk = settings.noise.zip(settings.chance).map(|(noise, chance)| [noise.0, chance.0]);
+            let (problem, breeding) =
+                (Renting::new(market, goal, seeds, risk, search.seed), breeding(case, goal, search, session)?);
+            search.time_to_finish =
+                session.started.elapsed().min(std::time::Duration::from_micros(5 * market.size() as u64));
+            if let Goal::Front { .. } = goal {
+                return front::run(answer, &problem, breeding, search, session);
+            }
+            let evolved = search.evolve(&problem, breeding, session)?;
+            answer.search = Some((evolved.effort, evolved.convergence));
+            evolved.best.plan
+        }
+    };
+    answer.outcome(&Audited::new(case, &plan)?, None, session)
+}
+
+fn breeding(
+    case: &Case,
+    goal: Goal,
+    search: &mut Search,
+    session: &mut Session,
+) -> Result<Ga<Graft, Shake>, InputError> {
+    let is_front = matches!(goal, Goal::Front { .. });
+    let (population, survival, work) =
+        if is_front { (40, SurvivalName::Nsga2, 1_000_000) } else { (8, SurvivalName::Fittest, 4_000_000) };
+    if let Some(other) = search.settings.survival.filter(|&other| is_front && other != survival) {
+        return Err(misfit("survival", other, "nsga2; a front has two objectives"));
+    }
+    if is_front {
+        search.forget_single_goals(session);
+    }
+    // So that a generation takes about as long whatever the size.
+    let local_search = Some(Count((work / case.market.size() as u64).clamp(16, work / 1000)));
+    let usual = SearchSettings {
+        survival: Some(survival),
+        local_search,
+        crossover_rate: Some(Rate(0.1)),
+        ..SearchSettings::usual(population, 0.1, 0.1)
+    };
+    search.complete(
+        usual,
+        StopSettings { generations: Some(Count(if is_front { 25 } else { 40 })), ..StopSettings::default() },
+        "the cloud GA",
+        session,
+    );
+    search.check_memory(10 * case.market.tasks())?;
+    Ok(search.settings.ga_with(Graft, Shake(search.settings.rates().1)))
+}

@@ -1,0 +1,44 @@
+//! An experiment's workflow, read or generated.
+
+use std::path::PathBuf;
+
+use super::Session;
+use crate::files::{InputError, Warnings};
+use crate::graph::topological_order;
+use crate::workflow::generate::{Recipe, Spelling};
+use crate::workflow::{Workflow, formats};
+
+/// With what messages call it. With `machines`, a generated task gets a time on each.
+pub fn load(
+    table: &str,
+    path: &Option<PathBuf>,
+    recipe: &mut Option<Recipe>,
+    reading: &formats::Options,
+    machines: Option<usize>,
+    session: &mut Session,
+) -> Result<(String, Workflow), InputError> {
+    match (path, recipe) {
+        (Some(path), None) => Ok((
+            path.display().to_string(),
+            session.read(path, |source, warnings| formats::read(source, reading, warnings))?,
+        )),
+        (None, Some(recipe)) => Ok((recipe.name(), generated(recipe, machines, session)?)),
+        (None, None) => Err(missing(table)),
+        (Some(_), Some(_)) => Err(InputError::new("both `workflow` and `generate` are set", "keep one of them")),
+    }
+}
+
+pub fn missing(table: &str) -> InputError {
+    InputError::new(format!("[{table}] has no workflow"), "name a file in `workflow`, or give a recipe in `generate`")
+}
+
+fn generated(recipe: &mut Recipe, machines: Option<usize>, session: &mut Session) -> Result<Workflow, InputError> {
+    let mut warnings = Warnings::default();
+    let workflow = recipe.make(machines, Spelling::Keys, &mut warnings);
+    warnings.0.iter().for_each(|warning| session.monitor.warn(warning));
+    let mut workflow = workflow?;
+    // Schedulers break ties by this order, so it must be the one that reading the workflow from a file gives.
+    let edges = workflow.edges.iter().map(|edge| (edge.from, edge.to));
+    workflow.order = topological_order(workflow.tasks.len(), edges).unwrap_or(workflow.order);
+    Ok(workflow)
+}

@@ -1,0 +1,107 @@
+//! Renting machines, and the simulated policies.
+
+use serde_json::Value;
+
+use crate::support::{Desk, number, rows};
+
+const TEXTBOOK: &str = "@datasets/ic-pcp-2013.json --catalog @datasets/platforms/ic-pcp-2013.toml";
+const GAUSSIAN: &str = "@datasets/gaussian-119.json --catalog @datasets/platforms/cloud.toml --billing-interval 1min";
+
+fn verify(case: &str, plan: &str) -> String {
+    format!("verify {}", case.replacen(' ', &format!(" {plan} "), 1))
+}
+
+#[test]
+fn the_search_is_cheaper_than_ic_pcp_and_its_files_pass_the_check() {
+    let desk = Desk::new();
+    assert_eq!(desk.json(&format!("cloud {TEXTBOOK} --deadline 30 --algorithm ic-pcp"))["cost"], 14.0);
+    let line = format!("cloud {GAUSSIAN} --deadline-factor 2 --generations 2");
+    let result = desk.json(&format!("{line} --out plan"));
+    assert_eq!(result, desk.json(&format!("{line} --threads 1")));
+    assert!(number(&result["cost"]) < number(&result["baselines"][0]["cost"]));
+    let bill = desk.read("plan/bill.csv");
+    let total: f64 = rows(&bill).iter().map(|row| row["cost"].parse::<f64>().unwrap()).sum();
+    assert!((total - number(&result["cost"])).abs() < 1e-9);
+    for file in ["plan/result.json", "plan/schedule.csv"] {
+        let checked = desk.json(&format!("{} --deadline {}", verify(GAUSSIAN, file), result["deadline"]));
+        assert_eq!([&checked["cost"], &checked["makespan"]], [&result["cost"], &result["makespan"]]);
+    }
+}
+
+#[test]
+fn a_plan_that_cheats_is_found_out() {
+    let desk = Desk::new();
+    let plan = desk.json(&format!("cloud {TEXTBOOK} --deadline 30 --algorithm ic-pcp"));
+    let cheats: [(fn(&mut Value), &str); 4] = [
+        (|plan| plan["cost"] = 13.into(), "the bill is 14"),
+        (|plan| plan["leases"][0]["end"] = 1.into(), "after the lease"),
+        (|plan| plan["leases"][0]["type"] = "quantum".into(), "no type `quantum`"),
+        (|_| {}, "above the deadline"),
+    ];
+    for (cheat, fault) in cheats {
+        let mut changed = plan.clone();
+        cheat(&mut changed);
+        desk.write("plan.json", changed.to_string());
+        let output = desk.exits_with(1, &format!("{} --deadline 28", verify(TEXTBOOK, "plan.json"))).stdout;
+        assert!(String::from_utf8_lossy(&output).contains(fault), "{}", String::from_utf8_lossy(&output));
+    }
+}
+
+#[test]
+fn an_impossible_limit_gets_the_nearest_one_which_can_then_be_met() {
+    let desk = Desk::new();
+    for limit in ["--deadline", "--budget"] {
+        let output = desk.exits_with(3, &format!("cloud {TEXTBOOK} {limit} 2 --generations 8 --json"));
+        let nearest = &serde_json::from_slice::<Value>(&output.stdout).unwrap()["nearest"];
+        assert!(String::from_utf8_lossy(&output.stderr).contains(&format!("can meet is {}", number(nearest))));
+        assert_eq!(desk.json(&format!("cloud {TEXTBOOK} {limit} {nearest} --generations 8"))["feasible"], true);
+    }
+    desk.refuses(&format!("cloud {TEXTBOOK}"), &["--deadline", "--budget", "--front"]);
+}
+
+#[test]
+fn along_the_front_time_is_bought_with_money() {
+    let desk = Desk::new();
+    let result = desk.json(&format!("cloud {TEXTBOOK} --front --generations 4 --out front"));
+    let front = result["front"].as_array().unwrap();
+    assert!(front.len() >= 4 && desk.path("front/front.png").exists());
+    for pair in front.windows(2) {
+        assert!(number(&pair[0]["makespan"]) < number(&pair[1]["makespan"]));
+        assert!(number(&pair[0]["cost"]) > number(&pair[1]["cost"]));
+    }
+}
+
+#[test]
+fn a_replay_gives_the_chance_that_the_distribution_does() {
+    // The factor is log-normal with mean 1 and deviation 0.5, so it is at most 1 with the chance Φ(√ln 1.25 / 2).
+    let desk = Desk::new();
+    desk.write("one.csv", "id,runtime,parents\na,100,\n").write("c.toml", "[[type]]\nname = 'a'\nprice_per_hour = 1");
+    let replay = &desk.json("cloud one.csv --catalog c.toml --deadline 100 --noise 50% --algorithm single")["replay"];
+    assert!((number(&replay["chance"]) - 0.5934).abs() < 0.015, "{replay}");
+}
+
+#[test]
+fn planning_for_a_chance_reaches_it() {
+    let (desk, line) = (Desk::new(), format!("cloud {GAUSSIAN} --deadline-factor 3 --noise 20% --generations 3"));
+    let chance = |line: &str| number(&desk.json(line)["replay"]["chance"]);
+    assert!(chance(&line) < 0.6 && chance(&format!("{line} --chance 90%")) >= 0.89);
+}
+
+#[test]
+fn an_extended_search_equals_a_longer_one() {
+    let (desk, line) = (Desk::new(), format!("cloud {GAUSSIAN} --budget 1 --set local_search=50"));
+    desk.run(&format!("{line} --generations 3 --out short"));
+    assert_eq!(desk.json("resume short --generations 8"), desk.json(&format!("{line} --generations 8")));
+}
+
+#[test]
+fn the_reproduction_quotes_the_paper_beside_our_figures() {
+    let desk = Desk::new();
+    desk.run("reproduce rrrsd");
+    let table = desk.read("results/rrrsd/table2.csv");
+    assert!(table.starts_with("workflow,tasks,algorithm,failure_percent,paper_failure_percent\n"));
+    let (failures, improvements) = (rows(&table), desk.read("results/rrrsd/table3.csv"));
+    assert_eq!((failures.len(), rows(&improvements).len()), (35, 28));
+    assert_eq!([failures[2]["algorithm"], failures[2]["paper_failure_percent"]], ["PDSA", "38"]);
+    assert!(failures.iter().any(|row| row["failure_percent"].parse::<f64>().unwrap() > 0.0));
+}
