@@ -26,7 +26,7 @@ def planned(workflow: Path, terms: Command, flags: Command) -> dict[str, Any]:
 
 def main() -> None:
     limit, part = [*sys.argv[1:], *["5s", ""][len(sys.argv) - 1 :]]
-    files = sorted((DATA / "pegasus").glob(f"*{part}*.xml"))
+    files = sorted(file for file in (DATA / "pegasus").glob("*.xml") if part in file.stem)
     print("| workflow | billing | saving at 1.5, 3 and 8 times | above the bound |\n| --- | --- | --- | --- |")
     savings: dict[str, list[float]] = {"1h": [], "1min": []}
     for workflow in [file for file in files if file.stem.split("_")[-1] in SIZES]:

@@ -44,6 +44,12 @@ impl<T> std::ops::Index<usize> for Lists<T> {
     }
 }
 
+impl<T> std::ops::IndexMut<usize> for Lists<T> {
+    fn index_mut(&mut self, node: usize) -> &mut [T] {
+        &mut self.items[self.starts[node]..self.starts[node + 1]]
+    }
+}
+
 /// The nodes with each after its parents, breadth first; or else the nodes of one cycle, in its direction.
 pub fn topological_order(
     nodes: usize,

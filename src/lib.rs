@@ -1,8 +1,11 @@
 //! An evolutionary optimization toolkit.
 //!
-//! The library is the generic [`engine`]. The `darwinflow` binary, behind the default feature `cli`, drives workflow
-//! scheduling and data-flow storage planning with it.
+//! The library is the generic [`engine`], and behind the feature `dispatch` a way to ask trained dispatch policies. The
+//! `darwinflow` binary, behind the default feature `cli`, drives the optimizers for workflows with them.
 
+#[cfg(feature = "dispatch")]
+#[warn(missing_docs)]
+pub mod dispatch;
 #[warn(missing_docs)]
 pub mod engine;
 
@@ -37,6 +40,8 @@ mod schedule;
 #[cfg(feature = "cli")]
 mod stats;
 #[cfg(feature = "cli")]
+mod stream;
+#[cfg(feature = "cli")]
 mod study;
 #[cfg(feature = "cli")]
 mod units;
@@ -47,19 +52,24 @@ mod workflow;
 #[doc(hidden)]
 pub use cli::run_command_line;
 
-/// For this repository's benchmarks. Nothing here is stable.
+/// For this repository's benchmarks and fuzzing. Nothing here is stable.
 #[cfg(feature = "_internals")]
 #[doc(hidden)]
 pub mod internals {
     pub use crate::cloud::preemptive::{Policy, Rules, Terms, direct_parents, simulate, step_through};
     pub use crate::cloud::{Catalog, Market};
     pub use crate::dataflow::native::read_choices;
+    pub use crate::dataflow::petri::PetriNet;
     pub use crate::dataflow::route::{Detection, Goal, Image, Joint};
+    pub use crate::dispatch::file::{read_grid, read_log};
+    pub use crate::exec::expression::Expression;
     pub use crate::files::{Source, Warnings};
+    pub use crate::problems::tour::read_tsplib;
     pub use crate::schedule::Instance;
     pub use crate::schedule::heuristics::heft;
     pub use crate::schedule::hga::{Kernel, Mapping, TaskOrder, TwoFold};
+    pub use crate::units::{Bandwidth, Bytes, Seconds};
     pub use crate::workflow::Platform;
-    pub use crate::workflow::formats::read as read_workflow;
+    pub use crate::workflow::formats::{Format, read as read_workflow};
     pub use crate::workflow::generate::{Application, Costs, gaussian_elimination, random_graph};
 }

@@ -15,6 +15,8 @@ const EUREXPRESS: Net = Net { name: "eurexpress.toml", text: include_str!("../..
 const VARIANT_CALLING: Net =
     Net { name: "variant-calling.toml", text: include_str!("../../datasets/variant-calling.toml") };
 const CATALOG: Net = Net { name: "catalog.toml", text: include_str!("../../datasets/platforms/cloud.toml") };
+const PIPELINE: Net = Net { name: "pipeline.toml", text: include_str!("../../datasets/eurexpress-ii.toml") };
+const GRID: Net = Net { name: "grid.toml", text: crate::dispatch::file::PAPER };
 const PENDULUM: Net = Net { name: "pendulum.csv", text: include_str!("../../datasets/pendulum.csv") };
 
 choice! {
@@ -23,6 +25,10 @@ choice! {
         Schedule = "schedule",
         /// Choose which machines to rent
         Cloud = "cloud",
+        /// Place a stream pipeline on nodes
+        Stream = "stream",
+        /// Train dispatch policies for a grid
+        Dispatch = "dispatch",
         /// Choose which datasets to keep
         Storage = "storage",
         /// Choose a data flow's steps, settings and kept datasets together
@@ -70,6 +76,8 @@ impl Template {
         match self {
             Self::Schedule => (include_str!("../../templates/schedule.toml"), "run", None),
             Self::Cloud => (include_str!("../../templates/cloud.toml"), "run", Some(CATALOG)),
+            Self::Stream => (include_str!("../../templates/stream.toml"), "run", Some(PIPELINE)),
+            Self::Dispatch => (include_str!("../../templates/dispatch.toml"), "run", Some(GRID)),
             Self::Storage => (include_str!("../../templates/storage.toml"), "run", Some(EUREXPRESS)),
             Self::Route => (include_str!("../../templates/route.toml"), "run", Some(VARIANT_CALLING)),
             Self::CostTable => (include_str!("../../templates/cost-table.toml"), "run", Some(EUREXPRESS)),

@@ -1,6 +1,8 @@
 //! The command line: arguments, progress, signals and exit codes.
 
+mod completions;
 mod convert;
+mod dispatch;
 mod duct;
 mod exec;
 mod flags;
@@ -32,7 +34,7 @@ const BAD_INPUT: u8 = 2;
 const INFEASIBLE: u8 = 3;
 const INTERRUPTED: u8 = 130;
 
-/// Evolutionary optimization of workflow schedules and data-flow storage
+/// Evolutionary optimization for workflows: schedules, cloud plans, streams, storage and dispatch
 #[derive(Parser)]
 #[command(name = "darwinflow", version, max_term_width = 110)]
 #[command(
@@ -49,6 +51,8 @@ enum Command {
     Run(solve::Run),
     Schedule(solve::Schedule),
     Cloud(solve::Cloud),
+    Stream(solve::Stream),
+    Dispatch(dispatch::Dispatch),
     Storage(solve::Storage),
     Route(route::Route),
     Regress(regress::Regress),
@@ -65,6 +69,7 @@ enum Command {
     Generate(generate::Generate),
     Verify(verify::Verify),
     Schema(schema::Schema),
+    Completions(completions::Completions),
     Duct(duct::Duct),
     #[command(hide = true)]
     Attempt(worker::Attempt),
@@ -87,6 +92,8 @@ pub fn run_command_line() -> ExitCode {
         Command::Run(command) => command.execute(),
         Command::Schedule(command) => command.execute(),
         Command::Cloud(command) => command.execute(),
+        Command::Stream(command) => command.execute(),
+        Command::Dispatch(command) => command.execute(),
         Command::Storage(command) => command.execute(),
         Command::Route(command) => command.execute(),
         Command::Regress(command) => command.execute(),
@@ -99,6 +106,7 @@ pub fn run_command_line() -> ExitCode {
         Command::Convert(command) => command.execute(),
         Command::Generate(command) => command.execute(),
         Command::Schema(command) => command.execute(),
+        Command::Completions(command) => command.execute(),
         Command::Exec(command) => command.execute(),
         Command::Status(command) => command.execute(),
         Command::Steer(command) => command.execute(),

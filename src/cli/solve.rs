@@ -9,11 +9,11 @@ use super::flags::{Running, Shared, start_threads};
 use super::terminal::{self, Terminal};
 use crate::experiment::{
     self, Algorithm, Checkpoint, Checkpoints, CloudSettings, Embedded, Error, Experiment, Kind, Results, ResultsFolder,
-    ScheduleSettings, Session, StorageSettings, Workspace,
+    ScheduleSettings, Session, StorageSettings, StreamSettings, Workspace,
 };
 use crate::files::{Source, limits};
 use crate::schedule::hga::Kernel;
-use crate::study::{Reproduction, Thesis, resilience, rrrsd};
+use crate::study::{Reproduction, Thesis, hann, pdwa, resilience, rrrsd};
 use crate::units::Count;
 use crate::workflow::formats;
 
@@ -21,7 +21,7 @@ use crate::workflow::formats;
 #[derive(Args)]
 #[command(after_help = "Example: darwinflow run configs/hga-gaussian.toml --set mutation_rate=0.3 --out results/tuned")]
 pub struct Run {
-    /// A TOML file with one problem: a schedule, cloud, storage, route, cost_table, problem, regress or simulation table
+    /// A TOML file with one problem: a table such as [schedule] or [storage]
     experiment: PathBuf,
     #[command(flatten)]
     shared: Shared,
@@ -61,6 +61,16 @@ pub struct Schedule {
 pub struct Cloud {
     #[command(flatten)]
     settings: CloudSettings,
+    #[command(flatten)]
+    shared: Shared,
+}
+
+/// Place a stream pipeline's operators on nodes, for low latency and high throughput
+#[derive(Args)]
+#[command(after_help = "Example: darwinflow stream datasets/eurexpress-ii.toml --machines 3 --min-throughput 3")]
+pub struct Stream {
+    #[command(flatten)]
+    settings: StreamSettings,
     #[command(flatten)]
     shared: Shared,
 }
@@ -111,6 +121,12 @@ impl Cloud {
     }
 }
 
+impl Stream {
+    pub fn execute(self) -> Result<(), Error> {
+        self.shared.solve(Experiment { stream: Some(self.settings), ..Default::default() }, Vec::new(), false)
+    }
+}
+
 impl Storage {
     pub fn execute(self) -> Result<(), Error> {
         self.shared.solve(Experiment { storage: Some(self.settings), ..Default::default() }, Vec::new(), false)
@@ -129,6 +145,8 @@ impl Reproduce {
         let (experiment, embedded) = self.name.load()?;
         match self.name {
             Reproduction::Rrrsd => self.shared.tabulate(experiment, rrrsd),
+            Reproduction::Pdwa => self.shared.tabulate(experiment, pdwa),
+            Reproduction::HannTable1 => self.shared.tabulate(experiment, hann),
             _ => self.shared.solve(experiment, embedded, true),
         }
     }

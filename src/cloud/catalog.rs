@@ -122,8 +122,12 @@ impl Catalog {
 
     /// One machine of each type.
     pub fn platform(&self) -> Platform {
-        let machine =
-            |offer: &Offer| Machine { name: offer.name.clone(), group: offer.name.clone(), speed: offer.speed };
+        let machine = |offer: &Offer| Machine {
+            name: offer.name.clone(),
+            group: offer.name.clone(),
+            speed: offer.speed,
+            cores: 1,
+        };
         Platform { machines: self.offers.iter().map(machine).collect(), network: self.network, links: Vec::new() }
     }
 }

@@ -8,6 +8,7 @@ mod checkpoints;
 mod cloud;
 pub mod convergence;
 mod cost_table;
+mod dispatch;
 mod draft;
 mod execution;
 mod folder;
@@ -22,11 +23,13 @@ mod session;
 mod settings;
 mod simulation;
 mod storage;
+mod stream;
 mod workflows;
 
 pub use checkpoint::{Checkpoint, Kind};
 pub use checkpoints::{Checkpoints, Interval};
 pub use cloud::{CloudAlgorithm, CloudSettings};
+pub use dispatch::{DispatchSettings, PolicyName, read_policy};
 pub use draft::{Draft, Key, RIVALS, flattened, split_assignment};
 pub use execution::{Executed, execute, mended};
 pub use folder::{RESULT, ResultsFolder};
@@ -38,13 +41,27 @@ pub use schedule::{Algorithm, ScheduleSettings};
 pub use session::{Embedded, Monitor, Progress, Session, Workspace};
 pub use settings::{Experiment, PROBLEMS, folder_named, redirected};
 pub use storage::StorageSettings;
+pub use stream::{StreamAlgorithm, StreamSettings};
 
 /// Solves the experiment's problem on the current rayon pool.
 pub fn run(experiment: &mut Experiment, session: &mut Session) -> Result<Outcome, Error> {
     let has_one_problem = experiment.problem_tables().len() == 1;
     let seed = experiment.seed.get_or_insert(crate::units::Count(1)).0;
-    let Experiment { search, stop, schedule, storage, cost_table, route, problem, regress, simulation, cloud, .. } =
-        experiment;
+    let Experiment {
+        search,
+        stop,
+        schedule,
+        storage,
+        cost_table,
+        route,
+        problem,
+        regress,
+        simulation,
+        cloud,
+        stream,
+        dispatch,
+        ..
+    } = experiment;
     let search = search::Search::new(seed, search, stop);
     if !has_one_problem {
         Err(settings::not_one_problem().into())
@@ -64,6 +81,10 @@ pub fn run(experiment: &mut Experiment, session: &mut Session) -> Result<Outcome
         simulation::run(settings, search, session)
     } else if let Some(settings) = cloud {
         cloud::run(settings, search, session)
+    } else if let Some(settings) = stream {
+        stream::run(settings, search, session)
+    } else if let Some(settings) = dispatch {
+        dispatch::run(settings, search, session)
     } else {
         Err(Error::Internal("a problem without a solver".into()))
     }

@@ -77,7 +77,7 @@ impl<'a> Session<'a> {
         // A skipped column often explains the error that follows it.
         warnings.0.iter().for_each(|warning| self.monitor.warn(warning));
         value.map_err(|error| match error.unknown_key() {
-            Some("seed" | "schedule" | "cloud" | "storage" | "cost_table" | "route") => {
+            Some("seed" | "schedule" | "cloud" | "stream" | "dispatch" | "storage" | "cost_table" | "route") => {
                 error.with_cure("this is an experiment: give it to `darwinflow run`")
             }
             _ => error,

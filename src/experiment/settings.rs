@@ -9,12 +9,14 @@ use super::problem::ProblemSettings;
 use super::schedule::{HgaSettings, MemeticSettings};
 use super::search::{SearchSettings, StopSettings};
 use super::simulation::SimulationSettings;
-use super::{CloudSettings, RegressSettings, RouteSettings, ScheduleSettings, StorageSettings};
+use super::{
+    CloudSettings, DispatchSettings, RegressSettings, RouteSettings, ScheduleSettings, StorageSettings, StreamSettings,
+};
 use crate::files::{FormatVersion, InputError, Source, limits};
 use crate::units::Count;
 
 /// Each problem's table, and the key in it that names the main input.
-pub const PROBLEMS: [(&str, &str); 8] = [
+pub const PROBLEMS: [(&str, &str); 10] = [
     ("schedule", "workflow"),
     ("storage", "dataflow"),
     ("cost_table", "dataflow"),
@@ -23,6 +25,8 @@ pub const PROBLEMS: [(&str, &str); 8] = [
     ("regress", "data"),
     ("simulation", "workflow"),
     ("cloud", "workflow"),
+    ("stream", "workflow"),
+    ("dispatch", "grid"),
 ];
 
 /// One problem, and how to search it. A setting that is `None` takes the algorithm's default.
@@ -54,6 +58,10 @@ pub struct Experiment {
     pub simulation: Option<SimulationSettings>,
     /// Choose which machines to rent for a workflow, under a deadline or a budget.
     pub cloud: Option<CloudSettings>,
+    /// Place a stream pipeline's operators on nodes, for low latency and high throughput.
+    pub stream: Option<StreamSettings>,
+    /// Train and compare policies that choose which type of workflow starts next on a grid.
+    pub dispatch: Option<DispatchSettings>,
     /// How the population evolves. Each algorithm has its own defaults.
     #[serde(default, skip_serializing_if = "is_default")]
     pub search: SearchSettings,
@@ -93,6 +101,8 @@ impl Experiment {
             self.regress.is_some(),
             self.simulation.is_some(),
             self.cloud.is_some(),
+            self.stream.is_some(),
+            self.dispatch.is_some(),
         ];
         PROBLEMS.into_iter().zip(present).filter_map(|((name, _), is)| is.then_some(name)).collect()
     }
@@ -116,6 +126,8 @@ impl Experiment {
             .chain(route)
             .chain(problem)
             .chain(self.cloud.iter_mut().flat_map(CloudSettings::inputs_mut))
+            .chain(self.stream.iter_mut().flat_map(StreamSettings::inputs_mut))
+            .chain(self.dispatch.iter_mut().flat_map(DispatchSettings::inputs_mut))
             .chain(self.simulation.iter_mut().flat_map(SimulationSettings::inputs_mut))
             .chain(
                 self.regress.iter_mut().flat_map(|regress| std::iter::once(&mut regress.data).chain(&mut regress.test)),
@@ -159,7 +171,7 @@ pub fn redirected(error: InputError) -> InputError {
 pub(super) fn not_one_problem() -> InputError {
     InputError::new(
         "an experiment needs exactly one problem",
-        "give it one [schedule], [cloud], [storage], [route], [cost_table], [regress], [simulation] or [problem] table",
+        format!("give it one of the tables {}", PROBLEMS.map(|(table, _)| format!("[{table}]")).join(", ")),
     )
 }
 

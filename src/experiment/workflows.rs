@@ -1,12 +1,13 @@
-//! An experiment's workflow, read or generated.
+//! An experiment's workflow, read or generated, and its platform.
 
 use std::path::PathBuf;
 
 use super::Session;
-use crate::files::{InputError, Warnings};
+use crate::files::{InputError, Warnings, limits};
 use crate::graph::topological_order;
+use crate::units::Count;
 use crate::workflow::generate::{Recipe, Spelling};
-use crate::workflow::{Workflow, formats};
+use crate::workflow::{Platform, Workflow, formats};
 
 /// With what messages call it. With `machines`, a generated task gets a time on each.
 pub fn load(
@@ -26,6 +27,28 @@ pub fn load(
         (None, None) => Err(missing(table)),
         (Some(_), Some(_)) => Err(InputError::new("both `workflow` and `generate` are set", "keep one of them")),
     }
+}
+
+/// From a file, or else so many equal machines. The workflow's times are put into its order.
+pub fn platform<const MOST: u64>(
+    path: &Option<PathBuf>,
+    machines: &mut Option<Count<1, MOST>>,
+    workflow: &mut Workflow,
+    session: &mut Session,
+) -> Result<Platform, InputError> {
+    let platform = if let Some(path) = path {
+        session.read(path, |source, _| Platform::read(source))?
+    } else {
+        let count = machines.map(Count::size).or(workflow.stated_machines()).ok_or_else(|| {
+            let cure = "give --machines N or --platform FILE; in an experiment file, `machines` or `platform`";
+            InputError::new("there are no machines to schedule it on", cure)
+        })?;
+        limits::check(count, MOST, "machines", "use fewer")?;
+        *machines = Some(Count(count as u64));
+        Platform::identical(count)
+    };
+    workflow.match_machines(&platform)?;
+    Ok(platform)
 }
 
 pub fn missing(table: &str) -> InputError {

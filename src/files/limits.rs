@@ -7,6 +7,19 @@ pub const FILE_BYTES: u64 = 2 << 30;
 pub const TASKS: u64 = 5_000_000;
 pub const EDGES: u64 = 50_000_000;
 pub const MACHINES: u64 = 4096;
+pub const CORES: u64 = 4096;
+/// Of a stream placement, which keeps a load for each pair of them.
+pub const STREAM_NODES: u64 = 1024;
+/// Of a stream that is simulated or run; and those times the pipeline's tasks and edges.
+pub const ITEMS: u64 = 10_000_000;
+pub const SIMULATED_STEPS: u64 = 2_000_000_000;
+pub const FLINK_OPERATORS: u64 = 500;
+pub const FLINK_RECORD_BYTES: u64 = 32 << 20;
+/// Of a dispatcher's grid: its nodes, its types or a type's stages; and what arrives, runs at once, and is learnt from.
+pub const GRID_SIDE: u64 = 100;
+pub const WORKFLOWS: u64 = 20_000_000;
+pub const IN_FLIGHT: u64 = 1000;
+pub const RECORDS: u64 = 1_000_000;
 /// Types of machine in a catalogue.
 pub const OFFERS: u64 = 1000;
 /// Entries in a table of task times.

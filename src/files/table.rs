@@ -137,6 +137,14 @@ impl<'a> TableReader<'a> {
         }
     }
 
+    pub fn flag(&self, row: &StringRecord, column: Option<Column>) -> Result<Option<bool>, InputError> {
+        let flag = self.text(row, column).map(str::parse::<crate::units::Flag>).transpose().map_err(|message| {
+            let (problem, cure) = super::explain(&message);
+            self.error(row, problem, cure)
+        })?;
+        Ok(flag.map(|flag| flag.0))
+    }
+
     pub fn empty_cell(&self, row: &StringRecord, column: Option<Column>) -> InputError {
         let name = column.and_then(|Column(index)| self.header.get(index)).unwrap_or_default();
         self.error(row, format!("the cell in column `{name}` is empty"), "fill it in, or remove the row")

@@ -53,6 +53,29 @@ impl Line {
 }
 
 impl Chart {
+    /// A front, the points of other methods by name, and the one point that the other figures show.
+    pub fn of_front(
+        title: String,
+        [x_label, y_label]: [&str; 2],
+        points: Vec<(f64, f64)>,
+        rivals: Vec<(String, (f64, f64))>,
+        shown: (f64, f64),
+    ) -> Self {
+        let mut lines = vec![Line { name: "front".into(), colour: Some(0), stroke: Stroke::Marked, points }];
+        for (colour, rivals) in (1..).zip(rivals.chunk_by(|a, b| a.0 == b.0)) {
+            let points = rivals.iter().map(|rival| rival.1).collect();
+            lines.push(Line { name: rivals[0].0.clone(), colour: Some(colour), stroke: Stroke::Dots, points });
+        }
+        lines.push(Line {
+            name: "in the other figures".into(),
+            colour: None,
+            stroke: Stroke::Dots,
+            points: vec![shown],
+        });
+        let panels = vec![Panel { y_label: y_label.into(), lines }];
+        Self { is_logarithmic: true, title, x_label: x_label.into(), panels }
+    }
+
     /// Says what the score of a convergence chart is.
     pub fn measuring(mut self, name: &str) -> Self {
         self.panels.iter_mut().for_each(|panel| panel.y_label = panel.y_label.replace("score", name));

@@ -25,5 +25,7 @@ pub use bound::{beats_bound, lower_bound, optimal_up_to};
 pub use critical::critical_path;
 pub use instance::{Instance, later};
 pub use measures::Measures;
+pub use ranks::upward_ranks;
+pub use timeline::Timeline;
 pub use validate::validate;
 pub use verify::verify;

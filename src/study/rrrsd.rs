@@ -1,13 +1,11 @@
 //! Tables 2 and 3 of Donyadari et al. on generated workflows, beside the paper's values.
 
-use std::ops::ControlFlow;
-
 use clap::ValueEnum;
 use rayon::prelude::*;
 use serde_json::json;
 
 use crate::cloud::preemptive::Policy;
-use crate::experiment::{self, CloudAlgorithm, Error, Experiment, Monitor, Progress, Results, Session, to_json};
+use crate::experiment::{CloudAlgorithm, Error, Experiment, Results, to_json};
 use crate::files::InputError;
 use crate::report::{Cell, Table};
 use crate::units::{Count, Positive};
@@ -37,17 +35,10 @@ SC-PCP and DBD-CTO do not preempt, as in their own papers; their turnaround is t
 The machines are equal, so the paper's budget has no effect. A task that misses the overall deadline still runs, so that its children can. \
 The improvement is (other - RRRSD) / RRRSD in mean turnaround; the paper's equation 8 prints it with the sign reversed.";
 
-struct Silent;
+const MEASURES: [&str; 5] =
+    ["failure_percent", "late_percent", "system_failure_percent", "mean_turnaround", "makespan"];
 
-impl Monitor for Silent {
-    fn warn(&mut self, _: &str) {}
-
-    fn progress(&mut self, _: &Progress) -> ControlFlow<()> {
-        ControlFlow::Continue(())
-    }
-}
-
-/// The means of the first five measures of a simulated policy.
+/// The means of those measures.
 fn measured(base: &Experiment, &(_, kind, tasks, ..): &Quoted, policy: Policy) -> Result<[f64; 5], Error> {
     let mut means = [0.0; 5];
     for looseness in LOOSENESS {
@@ -58,11 +49,10 @@ fn measured(base: &Experiment, &(_, kind, tasks, ..): &Quoted, policy: Policy) -
         (recipe.kind, recipe.tasks, recipe.seed) = (kind, Some(Count(tasks)), base.seed);
         cloud.algorithm = CloudAlgorithm::from_str(&policy.to_string(), false).ok();
         cloud.slack = cloud.slack.map(|slack| Positive(slack.0 * looseness));
-        let outcome = experiment::run(&mut experiment, &mut Session::new(&mut Silent))?;
-        means
-            .iter_mut()
-            .zip(outcome.scored.measures)
-            .for_each(|(mean, (_, value))| *mean += value / LOOSENESS.len() as f64);
+        let measure = super::reproduction::measured(experiment)?;
+        for (mean, name) in means.iter_mut().zip(MEASURES) {
+            *mean += measure(name)? / LOOSENESS.len() as f64;
+        }
     }
     Ok(means)
 }
@@ -90,8 +80,7 @@ pub fn rrrsd(base: &Experiment) -> Result<Results, Error> {
     let table = |columns: &[&str], rows| Table::new(&[&["workflow", "tasks", "algorithm"], columns].concat(), rows);
     let failures = table(&["failure_percent", "paper_failure_percent"], failures);
     let improvements = table(&["improvement", "paper_improvement"], improvements);
-    let measures =
-        table(&["failure_percent", "late_percent", "system_failure_percent", "mean_turnaround", "makespan"], measures);
+    let measures = table(&MEASURES, measures);
     let json = to_json(
         &json!({ "assumptions": ASSUMPTIONS, "table2": failures.to_objects(), "table3": improvements.to_objects() }),
     )?;

@@ -10,7 +10,7 @@ use std::str::FromStr;
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Deserializer, Serialize, de};
 
-pub use show::{counted, rounded_up, significant};
+pub use show::{counted, rounded_down, rounded_up, significant};
 
 /// No input may exceed this, and no divisor lie below its inverse, so sums and quotients of inputs stay finite.
 pub const LARGEST: f64 = 1e18;
@@ -95,6 +95,21 @@ quantity!(
     /// A number that others are divided by.
     Positive, parse::plain, 1.0 / LARGEST..=LARGEST, "a number above 0 (from 1e-18 to 1e18), such as 1.5"
 );
+
+/// A yes or a no, as people write it in a cell.
+pub struct Flag(pub bool);
+
+impl FromStr for Flag {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        match text.trim().to_lowercase().as_str() {
+            "yes" | "y" | "true" | "1" | "x" => Ok(Self(true)),
+            "no" | "n" | "false" | "0" => Ok(Self(false)),
+            _ => Err(format!("`{text}` is neither a yes nor a no; write yes or no")),
+        }
+    }
+}
 
 /// A whole number within bounds, which may be written as `1e6`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]

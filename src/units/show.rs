@@ -15,9 +15,22 @@ pub fn significant(value: f64, digits: usize) -> String {
 
 /// The least number of that many digits that is not below `value`, for a limit that a user may type back.
 pub fn rounded_up(value: f64, digits: usize) -> f64 {
+    rounded_towards(1.0, value, digits)
+}
+
+/// The greatest that is not above it.
+pub fn rounded_down(value: f64, digits: usize) -> f64 {
+    rounded_towards(-1.0, value, digits)
+}
+
+fn rounded_towards(side: f64, value: f64, digits: usize) -> f64 {
     let rounded = |value: f64| significant(value, digits).parse().unwrap_or(value);
     let step = 10f64.powf(value.log10().floor() + 1.0 - digits as f64).min(1.0);
-    if rounded(value) >= value * (1.0 - 1e-12) { rounded(value) } else { rounded(rounded(value) + step) }
+    if side * (rounded(value) - value) >= -1e-12 * value {
+        rounded(value)
+    } else {
+        rounded(rounded(value) + side * step)
+    }
 }
 
 /// A count with its noun: `1 task`, `12,000 tasks`.

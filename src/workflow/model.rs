@@ -26,6 +26,8 @@ pub struct Task {
     pub work: Work,
     /// The machines that can run it, by name, group or number. Empty means all.
     pub machines: Vec<String>,
+    /// Whether one item of a stream may be spread over a node's cores.
+    pub is_divisible: bool,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -60,7 +62,7 @@ impl Work {
 
 impl Task {
     pub fn new(id: impl Into<String>, work: Work) -> Self {
-        Self { id: id.into(), kind: None, work, machines: Vec::new() }
+        Self { id: id.into(), kind: None, work, machines: Vec::new(), is_divisible: false }
     }
 }
 

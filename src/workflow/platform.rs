@@ -23,6 +23,8 @@ pub struct Machine {
     /// The name of the entry that declared it. An entry with a `count` declares several.
     pub group: String,
     pub speed: f64,
+    /// Only a stream's split task uses more than one.
+    pub cores: usize,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
@@ -51,6 +53,7 @@ struct MachineEntry<'a> {
     #[serde(borrow)]
     name: Option<Name<'a>>,
     speed: Option<Positive>,
+    cores: Option<Count<1, { limits::CORES }>>,
     count: Option<Count<1, { limits::MACHINES }>>,
 }
 
@@ -68,7 +71,7 @@ struct LinkEntry<'a> {
 impl Platform {
     /// Machines of speed 1 on the default network.
     pub fn identical(count: usize) -> Self {
-        let machine = |index| Machine { name: format!("m{index}"), group: format!("m{index}"), speed: 1.0 };
+        let machine = |index| Machine { name: format!("m{index}"), group: format!("m{index}"), speed: 1.0, cores: 1 };
         let network = Link { bandwidth: DEFAULT_BANDWIDTH, latency: 0.0 };
         Self { machines: (0..count).map(machine).collect(), network, links: Vec::new() }
     }
@@ -127,7 +130,7 @@ impl Platform {
                     "rename one, or set a `count`".into(),
                 ));
             }
-            self.machines.push(Machine { name, group, speed });
+            self.machines.push(Machine { name, group, speed, cores: entry.cores.map_or(1, Count::size) });
         }
         Ok(())
     }

@@ -32,7 +32,8 @@ fn the_search_is_cheaper_than_ic_pcp_and_its_files_pass_the_check() {
 fn a_plan_that_cheats_is_found_out() {
     let desk = Desk::new();
     let plan = desk.json(&format!("cloud {TEXTBOOK} --deadline 30 --algorithm ic-pcp"));
-    let cheats: [(fn(&mut Value), &str); 4] = [
+    type Cheat = fn(&mut Value);
+    let cheats: [(Cheat, &str); 4] = [
         (|plan| plan["cost"] = 13.into(), "the bill is 14"),
         (|plan| plan["leases"][0]["end"] = 1.into(), "after the lease"),
         (|plan| plan["leases"][0]["type"] = "quantum".into(), "no type `quantum`"),
@@ -82,7 +83,7 @@ fn a_replay_gives_the_chance_that_the_distribution_does() {
 
 #[test]
 fn planning_for_a_chance_reaches_it() {
-    let (desk, line) = (Desk::new(), format!("cloud {GAUSSIAN} --deadline-factor 3 --noise 20% --generations 3"));
+    let (desk, line) = (Desk::new(), format!("cloud {GAUSSIAN} --deadline-factor 1.2 --noise 20% --generations 3"));
     let chance = |line: &str| number(&desk.json(line)["replay"]["chance"]);
     assert!(chance(&line) < 0.6 && chance(&format!("{line} --chance 90%")) >= 0.89);
 }

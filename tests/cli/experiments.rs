@@ -43,7 +43,8 @@ fn every_shipped_configuration_runs_without_a_warning() {
             (_, true) => "tune --set budget=100",
             _ => "run",
         };
-        assert_eq!(Desk::new().warnings(&format!("{command} @configs/{name} --generations 3 --quiet")), "", "{name}");
+        let budget = if name == "rrrsd.toml" { "" } else { "--generations 3" };
+        assert_eq!(Desk::new().warnings(&format!("{command} @configs/{name} {budget} --quiet")), "", "{name}");
     }
 }
 

@@ -2,13 +2,17 @@
 
 mod bad_input;
 mod cloud;
+mod dispatch;
 #[cfg(unix)]
 mod execution;
 mod experiments;
 #[cfg(unix)]
 mod faults;
+#[cfg(unix)]
+mod flink;
 mod formats;
 mod generated;
+mod manual;
 #[cfg(unix)]
 mod own_scheduler;
 mod pipelines;
@@ -24,6 +28,8 @@ mod simulations;
 mod slurm;
 mod starting;
 mod storage;
+mod stored;
+mod stream;
 mod studies;
 mod support;
 mod thesis;

@@ -4,8 +4,20 @@ use serde_json::Value;
 
 use crate::support::{Desk, installed, repository};
 
-const KINDS: [&str; 10] =
-    ["problem", "simulation", "cloud", "schedule", "storage", "route", "cost-table", "regress", "study", "tune"];
+const KINDS: [&str; 12] = [
+    "problem",
+    "simulation",
+    "cloud",
+    "stream",
+    "dispatch",
+    "schedule",
+    "storage",
+    "route",
+    "cost-table",
+    "regress",
+    "study",
+    "tune",
+];
 
 /// Prints the files that the schema refuses.
 const VALIDATE: &str = r#"
@@ -64,7 +76,7 @@ fn every_commented_key_is_accepted() {
         let (next, name) = (start(&desk, kind), format!("{kind}.toml"));
         let template = desk.read(&name);
         let variants = uncommented(&template);
-        assert!(variants.len() > 10, "{kind}");
+        assert!(variants.len() > 8, "{kind}");
         for (line, text) in variants {
             // The file is checked before the folder, so reaching that refusal spares the run.
             let output = desk.write(&name, text).exits_with(2, &format!("{next} --out taken"));

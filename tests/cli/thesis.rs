@@ -2,7 +2,7 @@
 
 use crate::support::{Desk, number, rows};
 
-const SMALL: &str = "reproduce hga-thesis --generations 2 --population 6 \
+pub const SMALL: &str = "reproduce hga-thesis --generations 2 --population 6 \
     --set instances=[{generate='cybershake',tasks=30,machines=[4,8],count=2},{generate='gaussian',tasks=14}]";
 
 #[test]

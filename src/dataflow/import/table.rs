@@ -55,17 +55,12 @@ impl Columns {
 
     fn read(&self, table: &TableReader, row: &StringRecord) -> Result<Values, InputError> {
         let time = |measure: &Option<Measure>| measure.as_ref().map_or(Ok(None), |measure| measure.read(table, row));
-        let pinned = table.text(row, self.pinned).map(|cell| match cell.to_lowercase().as_str() {
-            "yes" | "y" | "true" | "1" | "x" => Ok(true),
-            "no" | "n" | "false" | "0" => Ok(false),
-            _ => Err(table.error(row, format!("`{cell}` does not say whether it is pinned"), "write yes or no")),
-        });
         Ok(Values {
             size: self.size.as_ref().map_or(Ok(None), |size| size.read(table, row))?,
             runtime: time(&self.runtime)?,
             max_wait: time(&self.max_wait)?,
             uses: table.number(row, self.uses)?,
-            pinned: pinned.transpose()?,
+            pinned: table.flag(row, self.pinned)?,
         })
     }
 }

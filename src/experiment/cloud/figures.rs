@@ -3,7 +3,7 @@
 use super::front::Front;
 use super::output::{Answer, Audited};
 use crate::experiment::schedule::kinds_by_time;
-use crate::report::{Bar, Chart, Gantt, Line, Panel, Rent, Stroke};
+use crate::report::{Bar, Chart, Gantt, Rent};
 use crate::units::{counted, significant};
 
 /// Leases by type, the dearest first, and then by their start.
@@ -58,27 +58,11 @@ pub fn gantt(answer: &Answer, plan: &Audited) -> Gantt {
 
 pub fn front(answer: &Answer, front: &Front, shown: &Audited) -> Chart {
     let point = |plan: &Audited| (plan.makespan, plan.bill.total);
-    let mut lines = vec![Line {
-        name: "front".into(),
-        colour: Some(0),
-        stroke: Stroke::Marked,
-        points: front.plans.iter().map(point).collect(),
-    }];
-    for (colour, rivals) in (1..).zip(answer.rivals.chunk_by(|a, b| a.0 == b.0)) {
-        let points = rivals.iter().map(|rival| point(&rival.1)).collect();
-        lines.push(Line { name: rivals[0].0.to_string(), colour: Some(colour), stroke: Stroke::Dots, points });
-    }
-    lines.push(Line {
-        name: "in the Gantt chart".into(),
-        colour: None,
-        stroke: Stroke::Dots,
-        points: vec![point(shown)],
-    });
-    let title = format!("{}: what speed costs", answer.case.name);
-    Chart {
-        is_logarithmic: true,
-        title,
-        x_label: "makespan (s)".into(),
-        panels: vec![Panel { y_label: "cost".into(), lines }],
-    }
+    Chart::of_front(
+        format!("{}: what speed costs", answer.case.name),
+        ["makespan (s)", "cost"],
+        front.plans.iter().map(point).collect(),
+        answer.rivals.iter().map(|(name, plan)| (name.to_string(), point(plan))).collect(),
+        point(shown),
+    )
 }

@@ -6,11 +6,9 @@ use super::output::{Answer, Audited};
 use super::{Case, CloudAlgorithm, CloudSettings, front};
 use crate::cloud::search::{Graft, Renting, Shake};
 use crate::cloud::{Goal, Plan, baselines, ic_pcp};
-use crate::engine::Ga;
-use crate::experiment::search::{Search, SearchSettings, StopSettings, SurvivalName, misfit};
+use crate::experiment::search::Search;
 use crate::experiment::{Error, Outcome, Session};
 use crate::files::InputError;
-use crate::units::{Count, Rate};
 
 /// IC-PCP takes time in the square of the workflow's size, so past this many tasks and edges it is no seed.
 const MOST_FOR_IC_PCP: usize = 20_000;
@@ -66,8 +64,15 @@ pub(super) fn run(
                 .filter_map(|(name, plan)| Some(Audited::new(case, &plan?).map(|plan| (name, plan))))
                 .collect::<Result<_, _>>()?;
             let risk = settings.noise.zip(settings.chance).map(|(noise, chance)| [noise.0, chance.0]);
-            let (problem, breeding) =
-                (Renting::new(market, goal, seeds, risk, search.seed), breeding(case, goal, search, session)?);
+            let problem = Renting::new(market, goal, seeds, risk, search.seed);
+            search.complete_for_annealing(
+                matches!(goal, Goal::Front { .. }),
+                market.size(),
+                "the cloud GA",
+                session,
+            )?;
+            search.check_memory(10 * market.tasks())?;
+            let breeding = search.settings.ga_with(Graft, Shake(search.settings.rates().1));
             search.time_to_finish =
                 session.started.elapsed().min(std::time::Duration::from_micros(5 * market.size() as u64));
             if let Goal::Front { .. } = goal {
@@ -79,37 +84,4 @@ pub(super) fn run(
         }
     };
     answer.outcome(&Audited::new(case, &plan)?, None, session)
-}
-
-fn breeding(
-    case: &Case,
-    goal: Goal,
-    search: &mut Search,
-    session: &mut Session,
-) -> Result<Ga<Graft, Shake>, InputError> {
-    let is_front = matches!(goal, Goal::Front { .. });
-    let (population, survival, work) =
-        if is_front { (40, SurvivalName::Nsga2, 1_000_000) } else { (8, SurvivalName::Fittest, 4_000_000) };
-    if let Some(other) = search.settings.survival.filter(|&other| is_front && other != survival) {
-        return Err(misfit("survival", other, "nsga2; a front has two objectives"));
-    }
-    if is_front {
-        search.forget_single_goals(session);
-    }
-    // So that a generation takes about as long whatever the size.
-    let local_search = Some(Count((work / case.market.size() as u64).clamp(16, work / 1000)));
-    let usual = SearchSettings {
-        survival: Some(survival),
-        local_search,
-        crossover_rate: Some(Rate(0.1)),
-        ..SearchSettings::usual(population, 0.1, 0.1)
-    };
-    search.complete(
-        usual,
-        StopSettings { generations: Some(Count(if is_front { 25 } else { 40 })), ..StopSettings::default() },
-        "the cloud GA",
-        session,
-    );
-    search.check_memory(10 * case.market.tasks())?;
-    Ok(search.settings.ga_with(Graft, Shake(search.settings.rates().1)))
 }

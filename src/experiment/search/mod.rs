@@ -1,5 +1,6 @@
 //! An experiment's search: its settings, completed by an algorithm's defaults, and what it found.
 
+mod annealing;
 mod drive;
 mod settings;
 

@@ -58,7 +58,7 @@ fn take_needs(experiment: &mut Value) -> [(&'static str, Value); PROBLEMS.len()]
             return (problem, json!({ "required": ["parameters"], "oneOf": [has(input), has("command")] }));
         }
         let Some(recipe) = table["properties"].get_mut("generate") else {
-            return (problem, json!({ "required": required }));
+            return (problem, required.map_or(json!({}), |required| json!({ "required": required })));
         };
         let need = json!({
             "anyOf": [has(input), has("generate")],

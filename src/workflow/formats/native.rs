@@ -37,6 +37,8 @@ struct TaskEntry<'a> {
     times: Option<Vec<Option<Time>>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     machines: Option<Vec<Name<'a>>>,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    divisible: bool,
 }
 
 #[derive(Deserialize, Serialize)]
@@ -64,7 +66,13 @@ pub fn read(source: &Source, reading: &mut Reading) -> Result<Workflow, InputErr
             source.error_at(locate(Item::Task(index)).1, format!("task `{}` {problem}", entry.id.0), cure)
         })?;
         let machines = entry.machines.into_iter().flatten().map(|name| name.0.into_owned()).collect();
-        draft.tasks.push(Task { id: entry.id.0.into_owned(), kind: entry.kind, work, machines });
+        draft.tasks.push(Task {
+            id: entry.id.0.into_owned(),
+            kind: entry.kind,
+            work,
+            machines,
+            is_divisible: entry.divisible,
+        });
     }
     draft.edges.extend(file.edges.into_iter().map(|entry| DraftEdge {
         from: entry.from.0,
@@ -107,7 +115,7 @@ fn entries(workflow: &Workflow) -> (impl Iterator<Item = TaskEntry<'_>>, impl It
         };
         let machines =
             (!task.machines.is_empty()).then(|| task.machines.iter().map(|name| Name(name.into())).collect());
-        TaskEntry { id: id(number), kind: task.kind.clone(), runtime, times, machines }
+        TaskEntry { id: id(number), kind: task.kind.clone(), runtime, times, machines, divisible: task.is_divisible }
     });
     let edges = workflow.edges.iter().map(move |edge| EdgeEntry {
         from: id(edge.from),

@@ -11,7 +11,7 @@ use parser::{Attributes, Node};
 use super::Reading;
 use super::time::Time;
 use crate::files::{InputError, Source, explain};
-use crate::units::{Amount, Bytes, Seconds};
+use crate::units::{Amount, Bytes, Flag, Seconds};
 use crate::workflow::draft::{Draft, DraftEdge, Item, UNSTATED};
 use crate::workflow::{Task, Work, Workflow};
 
@@ -103,7 +103,8 @@ fn task(source: &Source, Node { id, attributes, .. }: &Node) -> Result<Task, Inp
     let kind = attributes.get(&["kind"]).map(|kind| kind.text().into_owned()).or(label);
     let machines = attributes.get(&["machines"]).map(Token::text).unwrap_or_default();
     let machines = machines.split(';').map(str::trim).filter(|name| !name.is_empty()).map(str::to_owned).collect();
-    Ok(Task { id: id.to_string(), kind, work, machines })
+    let divisible = attributes.get(&["divisible"]).map(|value| parse::<Flag>(source, value)).transpose()?;
+    Ok(Task { id: id.to_string(), kind, work, machines, is_divisible: divisible.is_some_and(|flag| flag.0) })
 }
 
 /// Nextflow draws its channels and operators as points and circles with no label.

@@ -10,8 +10,20 @@ use crate::files::{InputError, Source, limits};
 
 /// The parser recurses into subgraphs, so their depth must not be the file's to choose.
 const DEEPEST: usize = 100;
-const KEPT: &[&str] =
-    &["weight", "runtime", "time", "times", "size", "bytes", "kind", "machines", "label", "xlabel", "shape"];
+const KEPT: &[&str] = &[
+    "weight",
+    "runtime",
+    "time",
+    "times",
+    "size",
+    "bytes",
+    "kind",
+    "machines",
+    "divisible",
+    "label",
+    "xlabel",
+    "shape",
+];
 /// Graphviz's own attributes that take a number, none of which is a cost.
 const LAYOUT: &str = "arrowsize color distortion fillcolor fontcolor fontsize group height id labelangle labeldistance \
     labelfontsize len margin minlen orientation penwidth peripheries sides skew sortv tooltip width";

@@ -19,7 +19,8 @@ pub fn read(source: &Source, reading: &mut Reading) -> Result<Workflow, InputErr
     let mut table = task_table(source)?;
     let header = table.header.clone();
     let id = table.column(ID).or(Some(Column(0)));
-    let [kind, machines, parents] = [KIND, &["machines"], PARENTS].map(|names| table.column(names));
+    let [kind, machines, divisible, parents] =
+        [KIND, &["machines"], &["divisible"], PARENTS].map(|names| table.column(names));
     let runtime = Measure::find(&header, RUNTIME);
     let costs =
         [&["parent_bytes"], &["parent_times"]].map(|names| Measure::find(&header, names).filter(|_| parents.is_some()));
@@ -27,8 +28,9 @@ pub fn read(source: &Source, reading: &mut Reading) -> Result<Workflow, InputErr
     let numbers: Vec<_> = runtime.iter().chain(&times).map(|measure| measure.column).collect();
     table.expect_numbers_in(numbers.iter().copied().chain(costs.iter().flatten().map(|cost| cost.column)));
     let lists = costs.iter().flatten().map(|cost| cost.column);
-    let used: Vec<_> = [id, kind, machines, parents].into_iter().flatten().chain(numbers).chain(lists).collect();
-    let known = "id, runtime, `time on NAME`, kind, machines, parents, parent_bytes and parent_times";
+    let used: Vec<_> =
+        [id, kind, machines, divisible, parents].into_iter().flatten().chain(numbers).chain(lists).collect();
+    let known = "id, runtime, `time on NAME`, kind, machines, divisible, parents, parent_bytes and parent_times";
     warn_of_others(source, &table, &used, known, reading.warnings);
 
     let mut draft = Draft::default();
@@ -38,6 +40,7 @@ pub fn read(source: &Source, reading: &mut Reading) -> Result<Workflow, InputErr
         draft.tasks.push(Task {
             kind: table.name(row, kind).map(str::to_owned),
             machines: allowed.filter(|name| !name.is_empty()).map(str::to_owned).collect(),
+            is_divisible: table.flag(row, divisible)?.unwrap_or(false),
             ..Task::new(name, work(&table, row, runtime.as_ref(), &times)?)
         });
     }

@@ -25,6 +25,7 @@ pub fn dot(workflow: &Workflow) -> String {
             attributes.push(format!("times=\"{}\"", joined(times, ",")));
         }
         attributes.extend(task.kind.iter().map(|kind| format!("kind={}", quoted(kind))));
+        attributes.extend(task.is_divisible.then(|| "divisible=true".into()));
         if !task.machines.is_empty() {
             attributes.push(format!("machines={}", quoted(&task.machines.join(";"))));
         }
@@ -47,6 +48,7 @@ pub fn table(workflow: &Workflow) -> String {
     let optional = [
         ("kind", tasks.iter().any(|task| task.kind.is_some())),
         ("machines", tasks.iter().any(|task| !task.machines.is_empty())),
+        ("divisible", tasks.iter().any(|task| task.is_divisible)),
         ("parents", true),
         ("parent_bytes", workflow.edges.iter().any(|edge| edge.bytes > 0.0)),
         ("parent_times", workflow.edges.iter().any(|edge| edge.time > 0.0)),
@@ -63,6 +65,7 @@ pub fn table(workflow: &Workflow) -> String {
         let texts = [
             task.kind.clone().unwrap_or_default(),
             task.machines.join(";"),
+            if task.is_divisible { "yes" } else { "no" }.into(),
             joined(edges.clone().map(|edge| &tasks[edge.from].id), ";"),
             joined(edges.clone().map(|edge| edge.bytes), ";"),
             joined(edges.map(|edge| edge.time), ";"),

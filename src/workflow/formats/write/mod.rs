@@ -48,6 +48,11 @@ impl Losses<'_> {
             self.add(with_times, "task", "took the mean of the times on each machine for {}");
             let restricted = tasks.iter().filter(|task| !task.machines.is_empty()).count();
             self.add(restricted, "task", "dropped the allowed machines of {}");
+            self.add(
+                tasks.iter().filter(|task| task.is_divisible).count(),
+                "task",
+                "dropped the mark `divisible` of {}",
+            );
         }
         if lists_files {
             self.add(edges.iter().filter(|edge| edge.time > 0.0).count(), "edge", "dropped the fixed time of {}");

@@ -1,0 +1,134 @@
+//! A stored policy at work in a real system.
+
+use std::collections::BTreeMap;
+
+use serde::Deserialize;
+
+use super::policy::{Scratch, Trained};
+use super::view::{Patience, Running, View};
+
+/// Why a policy or a situation was refused.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// The text is no policy that this release can read.
+    #[error("this is no policy of `darwinflow dispatch`: {0}")]
+    Unreadable(String),
+    /// The situation cannot arise on the grid that the policy was trained for.
+    #[error("{0}")]
+    Mismatch(String),
+}
+
+/// What waits and what runs at one moment. In JSON:
+/// `{"time": 12.5, "waiting": {"report": 3}, "running": [{"type": "report", "stage": 2, "elapsed": 0.4}]}`.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Situation {
+    time: Option<f64>,
+    waiting: BTreeMap<String, usize>,
+    #[serde(default)]
+    running: Vec<Flight>,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Flight {
+    #[serde(rename = "type")]
+    name: String,
+    stage: usize,
+    elapsed: Option<f64>,
+}
+
+impl Situation {
+    /// An empty grid at this time, in seconds on any clock. Only [`Dispatcher::max_wait`] looks at the time.
+    pub fn at(time: f64) -> Self {
+        Self { time: Some(time), ..Self::default() }
+    }
+
+    /// Says how many workflows of a type wait to start.
+    pub fn waiting(mut self, name: &str, count: usize) -> Self {
+        self.waiting.insert(name.into(), count);
+        self
+    }
+
+    /// Adds a workflow whose node has worked on its `stage`, counted from 1, for `elapsed` seconds.
+    pub fn running(mut self, name: &str, stage: usize, elapsed: f64) -> Self {
+        self.running.push(Flight { name: name.into(), stage, elapsed: Some(elapsed) });
+        self
+    }
+
+    /// Adds a workflow that has started and queues for the node of its `stage`, behind those added before.
+    pub fn queued(mut self, name: &str, stage: usize) -> Self {
+        self.running.push(Flight { name: name.into(), stage, elapsed: None });
+        self
+    }
+}
+
+/// A trained policy.
+pub struct Dispatcher {
+    pub(crate) trained: Trained,
+    patience: Patience,
+    view: View,
+    scratch: Scratch,
+}
+
+impl Dispatcher {
+    /// Reads the text of a `.policy.json` file.
+    pub fn from_json(text: &str) -> Result<Self, Error> {
+        #[derive(Deserialize)]
+        struct Header {
+            format_version: u64,
+        }
+        let unreadable = |error: serde_json::Error| Error::Unreadable(error.to_string());
+        let version = serde_json::from_str::<Header>(text).map_err(unreadable)?.format_version;
+        if version != 1 {
+            return Err(Error::Unreadable(format!("its format version is {version}, and this release reads 1")));
+        }
+        let trained: Trained = serde_json::from_str(text).map_err(unreadable)?;
+        let (grid, nodes) = (&trained.grid, trained.grid.nodes.len());
+        let mut stages = grid.kinds.iter().flat_map(|kind| &kind.stages);
+        if !stages.all(|stage| stage.node < nodes && stage.time >= 0.0) || !trained.policy.fits(grid) {
+            return Err(Error::Unreadable("its weights or its stages do not fit its grid".into()));
+        }
+        let patience = Patience::new(grid.kinds.len(), f64::INFINITY);
+        Ok(Self { trained, patience, view: View::default(), scratch: Scratch::default() })
+    }
+
+    /// A type that has been passed over for this many seconds starts next, whatever the policy says.
+    pub fn max_wait(mut self, seconds: f64) -> Self {
+        self.patience.longest = seconds;
+        self
+    }
+
+    /// The type to start now, which the caller is taken to do. `None` where nothing waits, or the grid is full.
+    pub fn next(&mut self, situation: &Situation) -> Result<Option<&str>, Error> {
+        let Self { trained: Trained { grid, policy, .. }, patience, view, scratch } = self;
+        let kind = |name: &str| {
+            let unknown = || Error::Mismatch(format!("the policy knows no type `{name}`, only {}", grid.names()));
+            grid.kind(name).ok_or_else(unknown)
+        };
+        let untimed = || Error::Mismatch("a longest wait needs the situation's `time`".into());
+        let now = situation.time.or((!patience.longest.is_finite()).then_some(0.0)).ok_or_else(untimed)?;
+        let placed = |Flight { name, stage, elapsed }: &Flight| {
+            let (kind, since) = (kind(name)?, elapsed.map_or(f64::INFINITY, |elapsed| -elapsed.max(0.0)));
+            match grid.kinds[kind].stages.len() {
+                stages if (1..=stages).contains(stage) => Ok(Running { kind, stage: stage - 1, since }),
+                stages => Err(Error::Mismatch(format!("`{name}` has the stages 1 to {stages}, and no stage {stage}"))),
+            }
+        };
+        let mut running = situation.running.iter().map(placed).collect::<Result<Vec<_>, _>>()?;
+        running.sort_by_key(|own| own.since > 0.0);
+        view.waiting = vec![0; grid.kinds.len()];
+        for (name, &count) in &situation.waiting {
+            view.waiting[kind(name)?] += count.min(u32::MAX as usize);
+        }
+        view.waiting.iter().enumerate().for_each(|(kind, &count)| patience.note(kind, count > 0, now));
+        if running.len() >= grid.in_flight {
+            return Ok(None);
+        }
+        view.survey(grid, &running, 0.0);
+        let chosen = patience.overdue(now).or_else(|| policy.choose(grid, view, scratch));
+        chosen.inspect(|&kind| _ = patience.start(kind, view.waiting[kind] > 1, now));
+        Ok(chosen.map(|kind| grid.kinds[kind].name.as_str()))
+    }
+}

@@ -1,0 +1,99 @@
+//! Evolving a policy's weights on the simulated time itself.
+
+use super::policy::weight_count;
+use super::scenario::{Purpose, Scenario, Setting};
+use super::simulator::{Measures, Rule, simulate};
+use crate::engine::{
+    Breeding, Candidate, Chromosome, Error, Evaluator, Failure, Individual, Layout, Problem, Random, Score,
+};
+
+const REACH: f64 = 4.0;
+/// A longer batch is in the same steady state for longer, and teaches nothing more.
+const LONGEST: usize = 1000;
+/// About this many workflows make one evaluation, and this many times that are held to draw from.
+const SAMPLE: usize = 2000;
+const POOL: usize = 50;
+/// The share of a generation that breeds.
+const BREEDERS: f64 = 0.2;
+
+/// Each evaluation draws its own scenarios, so no policy can learn one by heart.
+pub struct Dispatching<'a> {
+    setting: &'a Setting,
+    layout: Layout,
+    scenarios: Vec<Scenario>,
+    measure: fn(&Measures) -> f64,
+    max_wait: f64,
+}
+
+impl<'a> Dispatching<'a> {
+    pub fn new(setting: &'a Setting, measure: fn(&Measures) -> f64, max_wait: f64, seed: u64) -> Self {
+        let workflows = setting.workflows.min(LONGEST);
+        let scenario = |number| setting.scenario(workflows, seed, Purpose::Evolution, number);
+        Self {
+            setting,
+            layout: Layout::new().constants("weights", weight_count(&setting.grid), -REACH..=REACH),
+            scenarios: (0..POOL * SAMPLE.div_ceil(workflows)).map(scenario).collect(),
+            measure,
+            max_wait,
+        }
+    }
+}
+
+impl Problem for Dispatching<'_> {
+    type Encoding = Layout;
+    type Score = f64;
+    type Scratch = ();
+
+    fn encoding(&self) -> &Layout {
+        &self.layout
+    }
+
+    fn evaluate(&self, genome: &Chromosome, _: &mut (), random: &mut Random) -> Result<f64, Failure> {
+        let (count, rule) = (self.scenarios.len() / POOL, Rule::Weights(genome.constants()));
+        let sample = &self.scenarios[count * random.below(POOL)..][..count];
+        let measured = |scenario| (self.measure)(&simulate(&self.setting.grid, scenario, rule, self.max_wait, &mut ()));
+        Ok(sample.iter().map(measured).sum::<f64>() / count as f64)
+    }
+}
+
+/// The mean and the standard deviation of each weight among the breeders. The means are the evolved policy: unlike the
+/// best individual, they owe nothing to one lucky draw.
+pub fn consensus(population: &[Individual<Chromosome, f64>]) -> Vec<[f64; 2]> {
+    let mut breeders: Vec<_> = population.iter().collect();
+    breeders.sort_by(|a, b| a.score.compare(&b.score));
+    breeders.truncate((BREEDERS * population.len() as f64).ceil() as usize);
+    let moments = |gene: usize| {
+        let values = || breeders.iter().map(|breeder| breeder.genome.constants()[gene]);
+        let mean = values().sum::<f64>() / breeders.len() as f64;
+        [mean, (values().map(|value| (value - mean).powi(2)).sum::<f64>() / breeders.len() as f64).sqrt()]
+    };
+    (0..breeders.first().map_or(0, |breeder| breeder.genome.constants().len())).map(moments).collect()
+}
+
+/// The cross-entropy method: each child is drawn around the breeders' consensus. Some added spread keeps it from settling
+/// too soon.
+pub struct Resampling {
+    /// As a share of a weight's range.
+    pub scale: f64,
+}
+
+impl<P: Problem<Encoding = Layout, Score = f64>> Breeding<P> for Resampling {
+    fn breed(
+        &mut self,
+        parents: &[Individual<Chromosome, f64>],
+        offspring: &mut [Candidate<Chromosome, f64>],
+        evaluator: &mut Evaluator<P>,
+    ) -> Result<(), Error> {
+        let (consensus, spread) = (consensus(parents), self.scale * 2.0 * REACH);
+        evaluator.vary(offspring, 1, |_, children, random| {
+            for child in children {
+                for (weight, [mean, deviation]) in child.genome.constants_mut().iter_mut().zip(&consensus) {
+                    *weight =
+                        (mean + (deviation.powi(2) + spread.powi(2)).sqrt() * random.normal()).clamp(-REACH, REACH);
+                }
+                child.score = None;
+            }
+        })?;
+        evaluator.evaluate(offspring)
+    }
+}

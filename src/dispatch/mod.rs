@@ -1,0 +1,39 @@
+//! Which type of workflow to start next on a grid of nodes, as a trained policy answers it.
+//!
+//! `darwinflow dispatch` trains a policy and saves it as JSON. A real system loads that into a [`Dispatcher`], and asks it
+//! whenever there is room.
+//!
+//! ```no_run
+//! use darwinflow::dispatch::{Dispatcher, Situation};
+//!
+//! let mut dispatcher = Dispatcher::from_json(&std::fs::read_to_string("evolved.policy.json")?)?.max_wait(60.0);
+//! let situation = Situation::at(12.5).waiting("report", 3).waiting("read values", 1).running("report", 2, 0.4);
+//! if let Some(name) = dispatcher.next(&situation)? {
+//!     println!("start the oldest {name}");
+//! }
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod dispatcher;
+pub(crate) mod grid;
+pub(crate) mod network;
+pub(crate) mod policy;
+pub(crate) mod view;
+
+#[cfg(feature = "cli")]
+pub(crate) mod evolution;
+#[cfg(feature = "cli")]
+pub(crate) mod file;
+#[cfg(feature = "cli")]
+pub(crate) mod learning;
+#[cfg(feature = "cli")]
+pub(crate) mod records;
+#[cfg(feature = "cli")]
+pub(crate) mod scenario;
+#[cfg(feature = "cli")]
+pub(crate) mod simulator;
+
+#[cfg(all(test, feature = "cli"))]
+mod tests;
+
+pub use dispatcher::{Dispatcher, Error, Situation};

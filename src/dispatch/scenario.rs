@@ -1,0 +1,84 @@
+//! Which workflows arrive when, and how long their stages really take.
+
+use super::grid::Grid;
+use crate::engine::Random;
+
+/// A grid, and what comes to it.
+#[derive(Clone)]
+pub struct Setting {
+    pub grid: Grid,
+    /// A stage's time is drawn evenly from this share below to this share above.
+    pub noise: f64,
+    pub workflows: usize,
+    pub arrivals: Arrivals,
+}
+
+#[derive(Clone)]
+pub enum Arrivals {
+    /// Each type's share, shuffled; all at once, or at a rate with exponential gaps.
+    Drawn { shares: Vec<f64>, rate: Option<f64> },
+    /// Times from 0 on, in order, with types.
+    Logged(Vec<(f64, usize)>),
+}
+
+/// What a seed is for. No two purposes meet the same scenario.
+#[derive(Clone, Copy)]
+pub enum Purpose {
+    Records = 1,
+    Evolution,
+    Test,
+}
+
+pub struct Scenario {
+    /// In the order of arrival.
+    pub arrivals: Vec<(f64, usize)>,
+    /// For each type: its workflows' places in that order, and the times of their stages.
+    pub kinds: Vec<(Vec<u32>, Vec<f64>)>,
+    /// No policy ends sooner.
+    pub lower_bound: f64,
+}
+
+impl Setting {
+    pub fn is_batch(&self) -> bool {
+        match &self.arrivals {
+            Arrivals::Drawn { rate, .. } => rate.is_none(),
+            Arrivals::Logged(log) => log.iter().all(|entry| entry.0 == 0.0),
+        }
+    }
+
+    /// A log gives no more workflows than it has.
+    pub fn scenario(&self, workflows: usize, seed: u64, purpose: Purpose, number: usize) -> Scenario {
+        let random = &mut Random::new(Random::new(seed).word() ^ (purpose as u64) << 56 ^ number as u64);
+        let arrivals = match &self.arrivals {
+            Arrivals::Logged(log) => log[..workflows.min(log.len())].to_vec(),
+            Arrivals::Drawn { shares, rate } => {
+                let (mut kinds, mut sum, offset, mut time) = (Vec::with_capacity(workflows), 0.0, random.unit(), 0.0);
+                let total: f64 = shares.iter().sum();
+                for (kind, share) in shares.iter().enumerate() {
+                    sum += share;
+                    kinds.resize(((sum / total * workflows as f64 + offset) as usize).min(workflows), kind);
+                }
+                random.shuffle(&mut kinds);
+                let arrival = |kind: usize| {
+                    let next = time + rate.map_or(0.0, |rate| -libm::log(1.0 - random.unit()) / rate);
+                    (std::mem::replace(&mut time, next), kind)
+                };
+                kinds.into_iter().map(arrival).collect()
+            }
+        };
+        let (mut kinds, mut loads) =
+            (vec![(Vec::new(), Vec::new()); self.grid.kinds.len()], vec![0.0; self.grid.nodes.len()]);
+        let mut latest = 0.0f64;
+        for (place, &(mut clock, kind)) in (0..).zip(&arrivals) {
+            kinds[kind].0.push(place);
+            for stage in &self.grid.kinds[kind].stages {
+                let time = stage.time * (1.0 + self.noise * random.between(-1.0, 1.0));
+                kinds[kind].1.push(time);
+                (loads[stage.node], clock) = (loads[stage.node] + time, clock + time);
+            }
+            latest = latest.max(clock);
+        }
+        let in_parallel = loads.iter().sum::<f64>() / self.grid.in_flight as f64;
+        Scenario { arrivals, kinds, lower_bound: loads.into_iter().fold(latest.max(in_parallel), f64::max) }
+    }
+}

@@ -1,0 +1,58 @@
+//! A placement as settings for the user's own Flink job or Storm topology.
+
+use std::fmt::Write;
+
+use super::Pipeline;
+use super::pipeline::Operator;
+use crate::workflow::{Platform, Workflow};
+
+pub struct Export<'a> {
+    pub workflow: &'a Workflow,
+    pub platform: &'a Platform,
+    pub pipeline: &'a Pipeline,
+}
+
+/// A JSON string is also one in Java and in YAML.
+fn quoted(text: &str) -> String {
+    serde_json::Value::from(text).to_string()
+}
+
+impl Export<'_> {
+    /// A copy of an entry is called `task@node`.
+    fn name(&self, operator: &Operator) -> String {
+        let (id, node) = (&self.workflow.tasks[operator.task].id, &self.platform.machines[operator.node].name);
+        quoted(&if operator.is_copy { format!("{id}@{node}") } else { id.clone() })
+    }
+
+    fn node(&self, node: usize) -> String {
+        quoted(&self.platform.machines[node].name)
+    }
+
+    pub fn flink(&self) -> String {
+        let mut entries = String::new();
+        for operator in &self.pipeline.operators {
+            let (name, node) = (self.name(operator), self.node(operator.node));
+            _ = writeln!(entries, "        PLACES.put({name}, new Place({node}, {}));", operator.parts);
+        }
+        include_str!("flink/Placement.java").replace("        // The operators.\n", &entries)
+    }
+
+    pub fn storm(&self) -> String {
+        let mut text = String::from(
+            "# For the topology's configuration.\n\
+             topology.scheduler.strategy: \
+             org.apache.storm.scheduler.resource.strategies.scheduling.GenericResourceAwareStrategy\n\n\
+             # For the storm.yaml of each node. Nimbus must use the ResourceAwareScheduler.\nsupervisors:\n",
+        );
+        for node in self.pipeline.nodes().into_iter().map(|node| self.node(node)) {
+            _ = writeln!(text, "  {node}:\n    supervisor.resources.map: {{ {node}: 1000000.0 }}");
+        }
+        text += "\n# For each spout or bolt: its parallelism hint, and the argument of addResources.\ncomponents:\n";
+        for operator in &self.pipeline.operators {
+            let (name, node, parts) = (self.name(operator), self.node(operator.node), operator.parts);
+            _ = writeln!(text, "  {name}:\n    parallelism: {parts}");
+            _ = writeln!(text, "    topology.component.resources.map: {{ {node}: 1.0 }}");
+        }
+        text
+    }
+}

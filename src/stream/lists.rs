@@ -1,0 +1,158 @@
+//! Placements that are built task by task.
+
+use super::model::{Arc, sorted};
+use super::{Model, Placement, Timing};
+use crate::schedule::{Timeline, later};
+use crate::workflow::Schedule;
+
+/// How [`greedy`] chooses a node.
+#[derive(Clone, Copy)]
+pub struct Greed {
+    /// No node or link is loaded beyond this, where that can be helped.
+    pub period: f64,
+    /// Whether an entry may run again beside a child.
+    pub copies: bool,
+    /// What a second of added load counts for, beside a second of the task's finish.
+    pub thrift: f64,
+}
+
+/// Nodes that take tasks into their gaps. Links are not timed, so the times only decide the order.
+struct Board<'a> {
+    model: &'a Model,
+    placement: Placement,
+    timelines: Vec<Timeline>,
+    starts: Vec<f64>,
+    finishes: Vec<f64>,
+}
+
+impl<'a> Board<'a> {
+    fn new(model: &'a Model, placement: Placement) -> Self {
+        let (starts, finishes) = (vec![f64::INFINITY; model.tasks()], vec![0.0; model.tasks()]);
+        Self { model, placement, timelines: vec![Timeline::new(); model.nodes()], starts, finishes }
+    }
+
+    /// Gives the finish.
+    fn run(&mut self, task: usize, node: usize, ready: f64) -> f64 {
+        let (time, timeline) = (self.model.time(task, node), &mut self.timelines[node]);
+        let opening = timeline.find(ready, time);
+        timeline.occupy(opening, opening.start + time);
+        self.starts[task] = self.starts[task].min(opening.start);
+        opening.start + time
+    }
+
+    /// When a parent's data can be on a node. A copy is taken to be as quick as its entry.
+    fn arrival(&self, arc: &Arc, node: usize) -> f64 {
+        let is_near = self.placement.node(arc.task) == node
+            || self.model.is_entry(arc.task) && self.placement.runs_on(arc.task, node);
+        let [busy, lag] = self.model.transfer(arc, self.placement.node(arc.task), node);
+        self.finishes[arc.task] + if is_near { 0.0 } else { busy + lag }
+    }
+
+    fn finish(mut self) -> Placement {
+        self.placement.order = sorted(self.placement.order.iter().copied(), |task| self.starts[task]);
+        self.placement
+    }
+}
+
+/// Finds an order for tasks that have their nodes: by upward rank, each into the first gap that fits.
+pub fn ordered(model: &Model, node_of: Vec<u32>, copies: Vec<(u32, u32)>) -> Placement {
+    let mut placement = Placement { order: model.order.clone(), node_of, copies };
+    placement.prune(model);
+    let mut board = Board::new(model, placement);
+    for task in model.order.iter().map(|&task| task as usize) {
+        let node = board.placement.node(task);
+        let ready = model.parents[task].iter().map(|arc| board.arrival(arc, node)).fold(0.0, later);
+        board.finishes[task] = board.run(task, node, ready);
+        if model.is_entry(task) {
+            Vec::from_iter(board.placement.copies_of(task)).into_iter().for_each(|copy| _ = board.run(task, copy, 0.0));
+        }
+    }
+    board.finish()
+}
+
+/// A schedule of one item, kept for every item.
+pub fn from_schedule(model: &Model, schedule: &Schedule) -> Placement {
+    Placement {
+        order: sorted(model.order.iter().copied(), |task| schedule.placements[task].start),
+        node_of: schedule.placements.iter().map(|placed| placed.machine as u32).collect(),
+        copies: Vec::new(),
+    }
+}
+
+/// Everything on the node that is quickest at it. `None` where no node can run every task.
+pub fn one_node(model: &Model) -> Option<Placement> {
+    let on = |node: u32| Placement { order: model.order.clone(), node_of: vec![node; model.tasks()], copies: vec![] };
+    let mut timing = Timing::default();
+    let latency = |node: u32| {
+        timing.measure(model, &on(node));
+        (timing.latency, node)
+    };
+    let best = (0..model.nodes() as u32).map(latency).min_by(|a, b| a.0.total_cmp(&b.0))?;
+    best.0.is_finite().then(|| on(best.1))
+}
+
+/// What a node can do for a task.
+#[derive(Default)]
+struct Offer {
+    node: usize,
+    ready: f64,
+    /// By how much the period is passed, and then the finish with the price of the load.
+    key: (f64, f64),
+    /// Entries to run there first.
+    copies: Vec<usize>,
+}
+
+/// Each task, in a topological order, takes the node that finishes it first without passing the period. A transfer is
+/// taken to wait until its link has carried all earlier ones.
+pub fn greedy(model: &Model, order: &[u32], greed: Greed) -> Placement {
+    let (count, node_of) = (model.nodes(), vec![0; model.tasks()]);
+    let mut board = Board::new(model, Placement { order: order.to_vec(), node_of, copies: Vec::new() });
+    let (mut loads, mut links, mut added) = (vec![0.0; count], vec![0.0; count * count], vec![0.0; count]);
+    let excess = |load: f64, more: f64| later(load + more - later(greed.period, load), 0.0);
+    for task in order.iter().map(|&task| task as usize) {
+        let mut best = Offer { key: (f64::INFINITY, f64::INFINITY), ..Offer::default() };
+        for node in (0..count).filter(|&node| model.time(task, node).is_finite()) {
+            let (mut offer, mut work) = (Offer { node, ..Offer::default() }, model.time(task, node));
+            let (mut over, mut sent, mut copied) = (0.0, 0.0, 0.0);
+            for arc in &model.parents[task] {
+                let (from, mut arrival) = (board.placement.node(arc.task), board.arrival(arc, node));
+                if !board.placement.runs_on(arc.task, node) {
+                    let ([busy, lag], load) =
+                        (model.transfer(arc, from, node), links[from * count + node] + added[from]);
+                    arrival = later(arrival, load + busy + lag);
+                    let again = model.time(arc.task, node);
+                    let may_copy =
+                        greed.copies && model.is_entry(arc.task) && loads[node] + work + again <= greed.period;
+                    match may_copy.then(|| board.timelines[node].find(copied, again).start + again) {
+                        Some(finish) if finish < arrival => {
+                            (arrival, copied, work) = (later(finish, board.starts[arc.task]), finish, work + again);
+                            offer.copies.push(arc.task);
+                        }
+                        _ => (added[from], over, sent) = (added[from] + busy, over + excess(load, busy), sent + busy),
+                    }
+                }
+                offer.ready = later(offer.ready, arrival);
+            }
+            model.parents[task].iter().for_each(|arc| added[board.placement.node(arc.task)] = 0.0);
+            let finish = board.timelines[node].find(offer.ready, model.time(task, node)).start + model.time(task, node);
+            offer.key = (over + excess(loads[node], work), finish + greed.thrift * (work + sent));
+            if offer.key < best.key {
+                best = offer;
+            }
+        }
+        for &entry in &best.copies {
+            board.run(entry, best.node, 0.0);
+            board.placement.copy(entry, best.node);
+            loads[best.node] += model.time(entry, best.node);
+        }
+        for arc in model.parents[task].iter().filter(|arc| !board.placement.runs_on(arc.task, best.node)) {
+            let from = board.placement.node(arc.task);
+            links[from * count + best.node] += model.transfer(arc, from, best.node)[0];
+        }
+        (board.placement.node_of[task], board.finishes[task]) =
+            (best.node as u32, board.run(task, best.node, best.ready));
+        loads[best.node] += model.time(task, best.node);
+    }
+    board.placement.prune(model);
+    board.finish()
+}

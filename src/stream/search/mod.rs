@@ -1,0 +1,186 @@
+//! The genetic search for placements. Each child is annealed.
+
+mod anneal;
+mod moves;
+
+use super::model::sorted;
+use super::{Greed, Model, Placement, Timing, greedy};
+use crate::engine::{Constrained, Encoding, Failure, Mutate, Problem, Random, Recombine, Score};
+use crate::schedule::later;
+use anneal::Annealer;
+
+/// A limit is not broken by rounding.
+const LENIENCE: f64 = 1.0 + 1e-12;
+
+pub type Merit = Constrained<[f64; 2]>;
+
+/// A limit that is not set is infinite.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Goal {
+    LeastLatency { period: f64 },
+    MostThroughput { latency: f64 },
+    Front { period: f64, latency: f64 },
+}
+
+impl Goal {
+    pub fn breaks(value: f64, limit: f64) -> bool {
+        value > limit * LENIENCE
+    }
+
+    pub fn merit(self, timing: &Timing) -> Merit {
+        let excess = |value: f64, limit: f64| if Self::breaks(value, limit) { value / limit } else { 0.0 };
+        let measures = [timing.latency, timing.period];
+        match self {
+            _ if !timing.latency.is_finite() => Merit::new(measures, f64::INFINITY),
+            Self::LeastLatency { period } => Merit::new(measures, excess(timing.period, period)),
+            Self::MostThroughput { latency } => {
+                Merit::new([timing.period, timing.latency], excess(timing.latency, latency))
+            }
+            Self::Front { period, latency } => {
+                Merit::new(measures, excess(timing.period, period) + excess(timing.latency, latency))
+            }
+        }
+    }
+}
+
+pub struct Placing<'a> {
+    model: &'a Model,
+    goal: Goal,
+    seeds: Vec<Placement>,
+    least_period: f64,
+    /// Of the seed with the least latency.
+    easy_period: f64,
+}
+
+/// A child takes over the tasks of one of the other parent's nodes.
+pub struct Adopt;
+
+/// With this chance, a child's task moves to another node.
+pub struct Nudge(pub f64);
+
+impl<'a> Placing<'a> {
+    /// There must be a seed that can run.
+    pub fn new(model: &'a Model, goal: Goal, seeds: Vec<Placement>) -> Self {
+        let mut timing = Timing::default();
+        let judged = |seed: Placement| {
+            timing.measure(model, &seed);
+            (goal.merit(&timing), [timing.latency, timing.period], seed)
+        };
+        let mut seeds: Vec<_> = seeds.into_iter().map(judged).collect();
+        // A small population takes only the first.
+        seeds.sort_by(|a, b| a.0.compare(&b.0));
+        let quickest = seeds.iter().map(|seed| seed.1).min_by(|a, b| a[0].total_cmp(&b[0]));
+        seeds.truncate(if matches!(goal, Goal::Front { .. }) { seeds.len() } else { 4 });
+        Self {
+            model,
+            goal,
+            seeds: seeds.into_iter().map(|seed| seed.2).collect(),
+            least_period: model.bounds()[1],
+            easy_period: quickest.map_or(0.0, |measures| measures[1]),
+        }
+    }
+
+    /// A list schedule, with shaken priorities, for a period that may suit the goal.
+    fn listed(&self, random: &mut Random) -> Placement {
+        let model = self.model;
+        let (jitter, mut ranks) = (random.unit().powi(3), vec![0.0; model.tasks()]);
+        for task in model.order.iter().rev().map(|&task| task as usize) {
+            let after = |ranks: &[f64]| model.children[task].iter().map(|arc| ranks[arc.task]).fold(0.0, later);
+            let step = model.ranks[task] - after(&model.ranks);
+            ranks[task] = after(&ranks) + step * (1.0 + jitter * random.between(-1.0, 1.0));
+        }
+        let spread = later(1.2 * self.easy_period / self.least_period, 1.0);
+        let period = match self.goal {
+            Goal::LeastLatency { period } => period * random.between(0.9, 1.1).min(1.0),
+            _ => self.least_period * libm::pow(spread, random.unit()),
+        };
+        let greed = Greed { period, copies: random.chance(0.5), thrift: libm::pow(100.0, random.unit()) / 10.0 - 0.1 };
+        greedy(model, &sorted(model.order.iter().copied(), |task| -ranks[task]), greed)
+    }
+
+    /// What one annealing aims at. On a front, that is a step along it.
+    fn aim(&self, score: &Merit, random: &mut Random) -> Goal {
+        let (Goal::Front { period, latency }, &[own_latency, own_period]) = (self.goal, score.objectives()) else {
+            return self.goal;
+        };
+        let factor = libm::exp(random.normal().abs() * [0.0, 0.02, 0.1, 1.0][random.below(4)]);
+        match random.chance(0.5) {
+            true => Goal::LeastLatency { period: period.min(own_period * factor) },
+            false => Goal::MostThroughput { latency: latency.min(own_latency * factor) },
+        }
+    }
+}
+
+impl Encoding for Placing<'_> {
+    type Genome = Placement;
+
+    fn random(&self, random: &mut Random) -> Placement {
+        self.listed(random)
+    }
+}
+
+impl Problem for Placing<'_> {
+    type Encoding = Self;
+    type Score = Merit;
+    type Scratch = Annealer;
+
+    fn encoding(&self) -> &Self {
+        self
+    }
+
+    fn evaluate(&self, placement: &Placement, scratch: &mut Annealer, _: &mut Random) -> Result<Merit, Failure> {
+        scratch.timing.measure(self.model, placement);
+        Ok(self.goal.merit(&scratch.timing))
+    }
+
+    fn seeds(&self) -> Vec<Placement> {
+        self.seeds.clone()
+    }
+
+    fn improve(
+        &self,
+        placement: &mut Placement,
+        score: &mut Merit,
+        allowance: u64,
+        scratch: &mut Annealer,
+        random: &mut Random,
+    ) -> Result<u64, Failure> {
+        let (aim, mut steps) = (self.aim(score, random), allowance);
+        // In a large pipeline, another list schedule gains more than moves of the same cost.
+        let listing = 2 * self.model.nodes() as u64;
+        while self.model.tasks() as u64 > allowance / 4 && steps >= allowance / 2 + listing {
+            let (other, timing) = (self.listed(random), &mut scratch.timing);
+            let [new, old] = [&other, &*placement].map(|placement| {
+                timing.measure(self.model, placement);
+                aim.merit(timing)
+            });
+            if new.beats(&old) {
+                *placement = other;
+            }
+            steps -= listing;
+        }
+        scratch.anneal(self.model, placement, aim, steps, random);
+        *score = self.evaluate(placement, scratch, random)?;
+        Ok(allowance)
+    }
+}
+
+impl Recombine<Placing<'_>> for Adopt {
+    fn recombine(&self, placing: &Placing, first: &mut Placement, second: &mut Placement, random: &mut Random) {
+        let (node, donors) = (random.below(placing.model.nodes()), [second.node_of.clone(), first.node_of.clone()]);
+        for (child, donor) in [first, second].into_iter().zip(donors) {
+            (0..donor.len()).filter(|&task| donor[task] as usize == node).for_each(|task| child.assign(task, node));
+        }
+    }
+}
+
+impl Mutate<Placing<'_>> for Nudge {
+    fn mutate(&self, placing: &Placing, placement: &mut Placement, random: &mut Random) -> bool {
+        let (task, node) = (random.below(placing.model.tasks()), random.below(placing.model.nodes()));
+        let is_moved = random.chance(self.0) && placing.model.time(task, node).is_finite();
+        if is_moved {
+            placement.assign(task, node);
+        }
+        is_moved
+    }
+}

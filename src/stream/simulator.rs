@@ -1,0 +1,229 @@
+//! Pushes items through a pipeline whose queues are bounded.
+//!
+//! Operators and transfers are both steps on a resource. A step starts an item once all its inputs have it and all its
+//! queues have room. A resource takes one item's steps in their planned order, and among items the oldest first.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
+use super::{Pipeline, Resource};
+use crate::events::Events;
+use crate::graph::Lists;
+
+#[derive(Clone, Copy)]
+pub struct Feed {
+    /// The run ends when this many have left, while more still enter.
+    pub items: usize,
+    /// The most items that wait in one queue.
+    pub queue: usize,
+    /// The least time between two items' entries.
+    pub interval: f64,
+    /// This many items enter at most.
+    pub supply: usize,
+    pub is_traced: bool,
+}
+
+pub struct Flow {
+    /// When each item entered, and when it left.
+    pub entries: Vec<f64>,
+    pub exits: Vec<f64>,
+    /// The seconds that each resource worked while the second half of the items left.
+    pub busy: Vec<(Resource, f64)>,
+    /// By start.
+    pub trace: Vec<Spell>,
+}
+
+pub struct Spell {
+    pub resource: Resource,
+    /// That works, or whose data is on its way.
+    pub operator: usize,
+    pub item: usize,
+    pub start: f64,
+    pub end: f64,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Step {
+    resource: usize,
+    operator: usize,
+    time: f64,
+    lag: f64,
+    /// How many items it has started, and how many its successors have got.
+    started: usize,
+    delivered: usize,
+    /// What keeps it from its next item: inputs that lack it, and queues that are full.
+    hindrances: usize,
+}
+
+/// Another step, and the room of the queue between the two.
+type Tie = (usize, usize);
+/// In place of a room: the two share a resource, and the second takes each item after the first has started it.
+const TURN: usize = usize::MAX;
+
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+enum Event {
+    Delivers(usize),
+    Frees(usize),
+}
+
+struct Network {
+    steps: Vec<Step>,
+    before: Lists<Tie>,
+    after: Lists<Tie>,
+    /// For each resource, its items and steps that could start.
+    ready: Vec<BinaryHeap<Reverse<(usize, usize)>>>,
+    /// Resources that may have something new to start.
+    stirred: Vec<usize>,
+}
+
+impl Network {
+    /// The source is the first step and the sink the last. Each has a resource of its own, after the real ones.
+    fn new(pipeline: &Pipeline, resources: &[Resource], feed: Feed) -> Self {
+        let number = |resource: Resource| resources.partition_point(|known| *known < resource);
+        let mut steps = vec![Step { resource: resources.len(), time: feed.interval, ..Step::default() }];
+        let (mut ties, mut latest) = (Vec::new(), vec![None; resources.len()]);
+        let mut add = |step: Step, ties: &mut Vec<_>| {
+            ties.extend(latest[step.resource].replace(steps.len()).map(|earlier| (earlier, steps.len(), TURN)));
+            steps.push(step);
+            steps.len() - 1
+        };
+        let (mut feeders, mut channels) = (vec![Vec::new(); pipeline.operators.len()], &pipeline.channels[..]);
+        let mut exits = Vec::new();
+        for (operator, own) in pipeline.operators.iter().enumerate() {
+            let resource = number(Resource::Node(own.node));
+            let step = add(Step { resource, operator, time: own.time, ..Step::default() }, &mut ties);
+            let inputs = if feeders[operator].is_empty() { vec![0] } else { std::mem::take(&mut feeders[operator]) };
+            ties.extend(inputs.into_iter().map(|input| (input, step, feed.queue)));
+            let outputs;
+            (outputs, channels) = channels.split_at(channels.partition_point(|channel| channel.from == operator));
+            exits.extend(outputs.is_empty().then_some(step));
+            for channel in outputs {
+                feeders[channel.to].push(channel.transfer.map_or(step, |[time, lag]| {
+                    let resource = number(pipeline.link(channel));
+                    let transfer = add(Step { resource, operator, time, lag, ..Step::default() }, &mut ties);
+                    ties.push((step, transfer, feed.queue));
+                    transfer
+                }));
+            }
+        }
+        ties.extend(exits.into_iter().map(|exit| (exit, steps.len(), feed.queue)));
+        steps.push(Step { resource: resources.len() + 1, ..Step::default() });
+        let before = Lists::new(steps.len(), ties.iter().map(|&(from, to, room)| (to, (from, room))));
+        let after = Lists::new(steps.len(), ties.iter().map(|&(from, to, room)| (from, (to, room))));
+        steps.iter_mut().enumerate().for_each(|(number, step)| step.hindrances = before[number].len());
+        let mut ready = vec![BinaryHeap::new(); resources.len() + 2];
+        ready[resources.len()].push(Reverse((0, 0)));
+        Self { steps, before, after, ready, stirred: vec![resources.len()] }
+    }
+
+    fn ease(&mut self, number: usize) {
+        let step = &mut self.steps[number];
+        step.hindrances -= 1;
+        if step.hindrances == 0 {
+            self.ready[step.resource].push(Reverse((step.started, number)));
+            self.stirred.push(step.resource);
+        }
+    }
+
+    fn start(&mut self, number: usize) {
+        let next = self.steps[number].started + 1;
+        let mut hindrances = 1;
+        for place in 0..self.before[number].len() {
+            let (input, room) = self.before[number][place];
+            let Step { started, delivered, .. } = self.steps[input];
+            hindrances += usize::from(if room == TURN { started } else { delivered } <= next);
+            if started - (next - 1) == room {
+                self.ease(input);
+            }
+        }
+        for place in 0..self.after[number].len() {
+            let (output, room) = self.after[number][place];
+            let lead = next - self.steps[output].started;
+            hindrances += usize::from(lead >= room);
+            if room == TURN && lead == 1 {
+                self.ease(output);
+            }
+        }
+        (self.steps[number].started, self.steps[number].hindrances) = (next, hindrances);
+        self.ease(number);
+    }
+
+    fn deliver(&mut self, number: usize) {
+        let item = self.steps[number].delivered;
+        self.steps[number].delivered += 1;
+        for place in 0..self.after[number].len() {
+            let (output, room) = self.after[number][place];
+            if room != TURN && self.steps[output].started == item {
+                self.ease(output);
+            }
+        }
+    }
+}
+
+pub fn simulate(pipeline: &Pipeline, feed: Feed) -> Flow {
+    let resources: Vec<Resource> = pipeline.loads().into_keys().collect();
+    let (mut network, mut events, mut now) = (Network::new(pipeline, &resources, feed), Events::new(), 0.0f64);
+    let (mut is_busy, mut worked, sink) =
+        (vec![false; resources.len() + 2], vec![(0.0, 0.0); resources.len()], network.steps.len() - 1);
+    let (mut entries, mut exits, mut trace, mut halfway) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
+    let worked_by = |worked: &[(f64, f64)], now: f64| -> Vec<f64> {
+        worked.iter().map(|(total, until)| total - (until - now).max(0.0)).collect()
+    };
+    while exits.len() < feed.items {
+        while let Some(resource) = network.stirred.pop() {
+            let next = if is_busy[resource] { None } else { network.ready[resource].pop() };
+            let Some(Reverse((item, number))) = next.filter(|next| next.0.0 < feed.supply) else { continue };
+            let Step { time, lag, operator, .. } = network.steps[number];
+            network.start(number);
+            is_busy[resource] = true;
+            // Times are never negative, so their bits sort as they do.
+            events.schedule((now + time).to_bits(), Event::Frees(resource));
+            events.schedule((if number == 0 { now } else { now + time + lag }).to_bits(), Event::Delivers(number));
+            if number == 0 {
+                entries.push(now);
+            } else if number == sink {
+                exits.push(now);
+                if exits.len() == feed.items.div_ceil(2) {
+                    halfway = worked_by(&worked, now);
+                }
+            } else {
+                worked[resource] = (worked[resource].0 + time, now + time);
+                let spell = Spell { resource: resources[resource], operator, item, start: now, end: now + time };
+                trace.extend(feed.is_traced.then_some(spell));
+            }
+        }
+        let Some(time) = events.next_time().filter(|_| exits.len() < feed.items) else { break };
+        now = f64::from_bits(time);
+        while let Some(event) = events.due(time) {
+            match event {
+                Event::Delivers(step) => network.deliver(step),
+                Event::Frees(resource) => {
+                    is_busy[resource] = false;
+                    network.stirred.push(resource);
+                }
+            }
+        }
+    }
+    let busy = worked_by(&worked, now).into_iter().zip(halfway).map(|(all, half)| all - half);
+    Flow { entries, exits, busy: resources.into_iter().zip(busy).collect(), trace }
+}
+
+impl Flow {
+    /// The items of the second half, by when the pipeline has filled.
+    fn steady(&self) -> std::ops::Range<usize> {
+        self.exits.len().div_ceil(2)..self.exits.len()
+    }
+
+    /// The time in which those left.
+    pub fn span(&self) -> f64 {
+        self.exits[self.steady().end - 1] - self.exits[self.steady().start - 1]
+    }
+
+    pub fn throughput(&self) -> f64 {
+        self.steady().len() as f64 / self.span()
+    }
+
+    pub fn latencies(&self) -> impl ExactSizeIterator<Item = f64> {
+        self.steady().map(|item| self.exits[item] - self.entries[item])
+    }
+}

@@ -1,0 +1,95 @@
+//! Dispatch policies: training, saving and asking them.
+
+use std::io::Write;
+use std::process::Stdio;
+
+use serde_json::Value;
+
+use crate::support::{Desk, number, rows};
+
+const QUICK: &str = "--workflows 100 --repeats 5 --epochs 5";
+
+fn time_of(result: &Value, policy: &str) -> f64 {
+    number(&result["policies"].as_array().unwrap().iter().find(|own| own["policy"] == policy).unwrap()["total_time"])
+}
+
+#[test]
+fn the_evolved_policy_wins_and_does_as_well_from_its_file() {
+    let (desk, line) = (Desk::new(), format!("dispatch {QUICK} --generations 15 --population 40"));
+    let result = desk.json(&format!("{line} --out trained"));
+    assert_eq!(result, desk.json(&format!("{line} --threads 1")));
+    assert!(result["best"] == "evolved" && time_of(&result, "evolved") < 0.85 * time_of(&result, "arrival"));
+    assert!(number(&result["lower_bound"]) < number(&result["total_time"]));
+    for policy in ["simple", "hierarchical", "evolved"] {
+        let again =
+            desk.json(&format!("dispatch --workflows 100 --repeats 5 --policy-file trained/{policy}.policy.json"));
+        assert_eq!(time_of(&again, "saved"), time_of(&result, policy));
+    }
+    let measured = desk.json(&format!("dispatch {QUICK} --policy hierarchical --measurements trained/records.csv"));
+    assert_eq!(time_of(&measured, "hierarchical"), time_of(&result, "hierarchical"));
+}
+
+#[test]
+fn a_mismatch_is_named() {
+    let desk = Desk::new();
+    desk.run(&format!("dispatch {QUICK} --policy simple --out trained"));
+    let paper = std::fs::read_to_string(crate::support::repository("datasets/utility-grid.toml")).unwrap();
+    for (old, new, part) in [
+        ("\"report\"", "\"audit\"", "no type `audit`"),
+        ("4.6", "5", "time series for 5 s"),
+        ("flight = 4", "flight = 3", "4 in flight"),
+    ] {
+        desk.write("grid.toml", paper.replace(old, new));
+        desk.refuses("dispatch grid.toml --policy-file trained/simple.policy.json", &["another grid", part]);
+    }
+    desk.write("log.csv", "time,type\n0,report\n1,audit").refuses("dispatch --log log.csv", &["log.csv:3", "`audit`"]);
+    desk.write("log.csv", "time,job\n0,report").refuses("dispatch --log log.csv", &["no column `type`"]);
+    desk.write("runs.csv", desk.read("trained/records.csv").replace("next load objects", "later"));
+    desk.refuses("dispatch --measurements runs.csv", &["`next load objects`", "--policy simple"]);
+}
+
+#[test]
+fn a_grid_of_ones_own_takes_its_arrivals_from_a_log_beside_it() {
+    let desk = Desk::new();
+    let stages = "[{ node = 'a', time = '1 min' }, { node = 'b', time = 30 }, { node = 'A', time = 10 }]";
+    desk.write(
+        "own/grid.toml",
+        format!("noise = 0\n[[type]]\nname = 'scan'\nstages = {stages}\n[arrivals]\nlog = 'log.csv'"),
+    );
+    desk.write("own/log.csv", "Time;Type\n08:00;Scan\n08:10;scan");
+    let result = desk.json("dispatch own/grid.toml --generations 1 --population 4 --epochs 2");
+    assert_eq!([&result["total_time"], &result["mean_turnaround"]], [700.0, 100.0]);
+}
+
+#[test]
+fn a_real_system_is_answered_line_by_line() {
+    let (desk, policy) = (Desk::new(), "@tests/fixtures/evolved.policy.json");
+    let mut command = desk.command(&format!("dispatch --serve --policy-file {policy} --max-wait 60"));
+    let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+    // The objects node has work, so the command starts, until the report has waited too long.
+    let both = r#""waiting": {"report": 5, "direct command": 5}, "running": [{"type": "report", "stage": 1, "elapsed": 0.1}, {"type": "read from device", "stage": 1}]"#;
+    let lines =
+        format!("{{\"time\": 0, {both}}}\nnonsense\n{{\"time\": 61, {both}}}\n{{\"time\": 62, \"waiting\": {{}}}}\n");
+    child.stdin.take().unwrap().write_all(lines.as_bytes()).unwrap();
+    let output = String::from_utf8(child.wait_with_output().unwrap().stdout).unwrap();
+    let answers: Vec<&str> = output.lines().collect();
+    assert_eq!(
+        [answers[0], answers[2], answers[3]],
+        [r#"{"next":"direct command"}"#, r#"{"next":"report"}"#, r#"{"next":null}"#]
+    );
+    assert!(answers[1].starts_with(r#"{"error":"#));
+}
+
+#[test]
+fn the_reproduction_has_the_papers_sizes() {
+    let desk = Desk::new();
+    desk.run("reproduce hann-table1 --generations 1 --population 4 --set epochs=1 --set repeats=2");
+    let table = desk.read("results/hann-table1/table1.csv");
+    assert!(
+        table.starts_with("workflows,arrival,least_deployed,round_robin,simple,hierarchical,evolved,lower_bound\n")
+    );
+    assert_eq!(
+        Vec::from_iter(rows(&table).iter().map(|row| row["workflows"])),
+        ["10", "50", "100", "250", "500", "1000"]
+    );
+}
