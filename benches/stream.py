@@ -44,7 +44,9 @@ def main() -> None:
     print("| workflows | rival | latency lower by | at least | throughput | below the best seed |")
     errors = compare("Pegasus", [[file, "--platform", platform] for file in files for platform in platforms])
     errors += compare("synthetic", [[file] for file in sorted((DATA / "synthetic").glob("*.json"))])
-    print(f"the simulator is off by at most {max(errors):.2%} in {len(errors)}; {sum(e > 0.01 for e in errors)} above 1%")
+    print(
+        f"the simulator is off by at most {max(errors):.2%} in {len(errors)}; {sum(e > 0.01 for e in errors)} above 1%"
+    )
     with tempfile.TemporaryDirectory() as folder:
         for kind in ("montage", "random"):
             file: Path = generated(folder, kind, 10_000)

@@ -6,9 +6,15 @@ use std::collections::BinaryHeap;
 /// Events by time, and at one time in their own order, so that a simulation repeats exactly.
 pub struct Events<Time, Event>(BinaryHeap<Reverse<(Time, Event)>>);
 
-impl<Time: Ord + Copy, Event: Ord> Events<Time, Event> {
-    pub fn new() -> Self {
+impl<Time: Ord, Event: Ord> Default for Events<Time, Event> {
+    fn default() -> Self {
         Self(BinaryHeap::new())
+    }
+}
+
+impl<Time: Ord + Copy, Event: Ord> Events<Time, Event> {
+    pub fn len(&self) -> usize {
+        self.0.len()
     }
 
     pub fn schedule(&mut self, time: Time, event: Event) {

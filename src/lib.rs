@@ -61,7 +61,7 @@ pub mod internals {
     pub use crate::dataflow::native::read_choices;
     pub use crate::dataflow::petri::PetriNet;
     pub use crate::dataflow::route::{Detection, Goal, Image, Joint};
-    pub use crate::dispatch::file::{read_grid, read_log};
+    pub use crate::dispatch::{file::read_grid, log::read_log};
     pub use crate::exec::expression::Expression;
     pub use crate::files::{Source, Warnings};
     pub use crate::problems::tour::read_tsplib;

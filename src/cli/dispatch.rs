@@ -1,6 +1,7 @@
 //! `darwinflow dispatch`.
 
 use std::io::{BufRead, Read};
+use std::time::Duration;
 
 use clap::Args;
 use serde_json::json;
@@ -31,7 +32,8 @@ impl Dispatch {
         let DispatchSettings { policy_file, grid, max_wait, .. } = &self.settings;
         match policy_file.as_deref().filter(|_| self.serve) {
             Some(path) => {
-                serve(read_policy(path, grid.as_deref())?.max_wait(max_wait.map_or(f64::INFINITY, |time| time.0)))
+                let dispatcher = read_policy(path, grid.as_deref())?;
+                serve(max_wait.iter().fold(dispatcher, |own, time| own.max_wait(Duration::from_secs_f64(time.0))))
             }
             None => {
                 self.shared.solve(Experiment { dispatch: Some(self.settings), ..Default::default() }, Vec::new(), false)
@@ -54,11 +56,11 @@ fn serve(mut dispatcher: Dispatcher) -> Result<(), Error> {
         {
             0 => return Ok(()),
             length if length as u64 == LONGEST_LINE => return Err(refusal("a line is longer than 1 MiB".into()).into()),
-            _ if line.trim_ascii().is_empty() => continue,
             _ => {}
         }
-        let situation = serde_json::from_slice::<Situation>(&line).map_err(|error| error.to_string());
-        let answer = situation.and_then(|situation| dispatcher.next(&situation).map_err(|error| error.to_string()));
+        let situation = serde_json::from_str::<Situation>(&encoding_rs::UTF_8.decode_with_bom_removal(&line).0)
+            .map_err(|error| error.to_string());
+        let answer = situation.and_then(|situation| dispatcher.dispatch(&situation).map_err(|error| error.to_string()));
         terminal::print(&format!(
             "{}\n",
             answer.map_or_else(|error| json!({ "error": error }), |next| json!({ "next": next }))

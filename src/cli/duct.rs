@@ -16,6 +16,7 @@ const MOST_CELLS: u64 = 200;
 
 /// One program of the example chain in configs/resilient-duct.toml
 #[derive(Args)]
+#[command(after_help = "Example: darwinflow duct geometry 0.1 0 0.5")]
 pub struct Duct {
     #[command(subcommand)]
     stage: Stage,

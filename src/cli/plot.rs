@@ -40,6 +40,13 @@ impl Plot {
             let problem = format!("there are {} labels for {} runs", self.labels.len(), self.runs.len());
             return Err(InputError::new(problem, "give --label once for each run, or not at all").into());
         }
+        let is_campaign = |run: &&PathBuf| run.join("journal.jsonl").exists() && !run.join("convergence.csv").exists();
+        if let Some(run) = self.runs.iter().find(is_campaign) {
+            let cure = "its figures are in its report.html, and beside it as PNG and SVG; a tuning's best.toml can be run and plotted";
+            return Err(InputError::new("this folder holds many runs, and no one history", cure)
+                .in_file(run.display())
+                .into());
+        }
         let files: Vec<_> =
             self.runs.iter().map(|run| if run.is_dir() { run.join("convergence.csv") } else { run.clone() }).collect();
         let histories = files.iter().map(|file| Convergence::read(&Source::read(file)?, self.axis));

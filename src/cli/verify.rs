@@ -109,7 +109,7 @@ impl Verify {
                 .filter(|limit| value > limit * (1.0 + 1e-9))
                 .map(|limit| format!("the {measure} {value} is above the {name} of {limit}"))
         });
-        let odds = self.cloud.noise.map(|noise| odds(&market, &rental, bill.fees, noise.0, deadline, 1));
+        let odds = self.cloud.noise.map(|noise| odds(&market, &rental, bill.fees, noise.0, (deadline, 0.95), 1));
         self.conclude(makespan, Some((bill.total, odds)), &broken.collect::<Vec<_>>())
     }
 
@@ -123,7 +123,10 @@ impl Verify {
             return Platform::read(&Source::read(path)?);
         }
         let count = self.machines.map(Count::size).or(workflow.stated_machines()).ok_or_else(|| {
-            InputError::new("there are no machines to check the schedule on", "give --machines N or --platform FILE")
+            InputError::new(
+                "there are no machines to check the schedule on",
+                "give --machines N or --platform FILE, or for a cloud plan --catalog FILE",
+            )
         })?;
         limits::check(count, limits::MACHINES, "machines", "use fewer")?;
         Ok(Platform::identical(count))

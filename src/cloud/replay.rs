@@ -31,6 +31,9 @@ pub struct Odds {
     pub mean_makespan: f64,
     pub makespan_95: f64,
     pub mean_cost: f64,
+    /// The time by which it is done with the chance that was asked for.
+    #[serde(skip)]
+    pub safe_makespan: f64,
 }
 
 /// The same replays for every plan of a search, so that luck favours none of them.
@@ -80,8 +83,15 @@ fn makespan(ends: &[Lanes], lane: usize) -> f64 {
     ends.iter().map(|end| end[lane]).fold(0.0, later)
 }
 
-/// From replays that no search has seen. `fees` are those of the plan's transfers.
-pub fn odds(market: &Market, rental: &Rental, fees: f64, noise: f64, deadline: Option<f64>, seed: u64) -> Odds {
+/// From replays that no search has seen. `fees` are those of the plan's transfers, and `wanted` is a chance.
+pub fn odds(
+    market: &Market,
+    rental: &Rental,
+    fees: f64,
+    noise: f64,
+    (deadline, wanted): (Option<f64>, f64),
+    seed: u64,
+) -> Odds {
     let (order, factor) = (start_order(market, rental), factor(noise));
     // A million tasks get fewer, so that this stays within seconds.
     let batches = (REPLAYS / LANES).min(4_000_000 / market.tasks()).max(8);
@@ -111,6 +121,7 @@ pub fn odds(market: &Market, rental: &Rental, fees: f64, noise: f64, deadline: O
         chance_error: chance.map(|chance| (chance * (1.0 - chance) / count).sqrt()),
         mean_makespan: makespans.iter().sum::<f64>() / count,
         makespan_95: quantile(&makespans, 0.95),
+        safe_makespan: quantile(&makespans, wanted),
         mean_cost: fees + prices.iter().sum::<f64>() / count,
     }
 }

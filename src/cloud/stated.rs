@@ -70,7 +70,7 @@ impl<'a> StatedRental<'a> {
                 leases.len() - 1
             });
             if let (machine, lease) = &leases[number]
-                && lease.offer != offer
+                && !lease.offer.eq_ignore_ascii_case(offer)
             {
                 let problem = format!("machine `{machine}` is of type `{}` in an earlier row", lease.offer);
                 return Err(table.error(row, problem, "give each rented machine a name of its own"));
@@ -88,6 +88,7 @@ impl<'a> StatedRental<'a> {
         catalog: &Catalog,
         tolerance: Option<f64>,
     ) -> Result<Rental, Vec<String>> {
+        let blur = tolerance.filter(|_| self.cost.is_none()).unwrap_or(0.0);
         let (makespan, mut faults) = (self.schedule.last_finish(), Vec::new());
         let (tolerance, mut leases) = (tolerance.unwrap_or(1e-9 * makespan.max(1.0)), Vec::new());
         let mut platform = Platform { network: catalog.network, ..Platform::identical(self.leases.len()) };
@@ -120,8 +121,10 @@ impl<'a> StatedRental<'a> {
                 (stated.start.unwrap_or(lease.start.min(lease.end)), stated.end.unwrap_or(lease.end));
             faults.extend((lease.end < lease.start).then(|| format!("the lease of `{name}` ends before it starts")));
         }
-        let rental = Rental { leases, schedule };
+        let mut rental = Rental { leases, schedule };
         faults.extend(rental.faults(&placed, catalog, &platform, tolerance));
+        // In a rounded file, a lease that ends with its interval must not pay for the next.
+        rental.leases.iter_mut().for_each(|lease| lease.end -= blur);
         let bill = rental.bill(&placed, catalog);
         let claims = self
             .leases

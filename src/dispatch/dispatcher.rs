@@ -1,8 +1,9 @@
 //! A stored policy at work in a real system.
 
 use std::collections::BTreeMap;
+use std::time::Duration;
 
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use super::policy::{Scratch, Trained};
 use super::view::{Patience, Running, View};
@@ -21,16 +22,16 @@ pub enum Error {
 
 /// What waits and what runs at one moment. In JSON:
 /// `{"time": 12.5, "waiting": {"report": 3}, "running": [{"type": "report", "stage": 2, "elapsed": 0.4}]}`.
-#[derive(Clone, Debug, Default, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Situation {
     time: Option<f64>,
-    waiting: BTreeMap<String, usize>,
+    waiting: BTreeMap<String, f64>,
     #[serde(default)]
     running: Vec<Flight>,
 }
 
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Flight {
     #[serde(rename = "type")]
@@ -47,7 +48,7 @@ impl Situation {
 
     /// Says how many workflows of a type wait to start.
     pub fn waiting(mut self, name: &str, count: usize) -> Self {
-        self.waiting.insert(name.into(), count);
+        self.waiting.insert(name.into(), count as f64);
         self
     }
 
@@ -65,6 +66,7 @@ impl Situation {
 }
 
 /// A trained policy.
+#[derive(Clone, Debug)]
 pub struct Dispatcher {
     pub(crate) trained: Trained,
     patience: Patience,
@@ -94,14 +96,25 @@ impl Dispatcher {
         Ok(Self { trained, patience, view: View::default(), scratch: Scratch::default() })
     }
 
-    /// A type that has been passed over for this many seconds starts next, whatever the policy says.
-    pub fn max_wait(mut self, seconds: f64) -> Self {
-        self.patience.longest = seconds;
+    /// A type that has been passed over for this long starts next, whatever the policy says.
+    pub fn max_wait(mut self, wait: Duration) -> Self {
+        self.patience.longest = wait.as_secs_f64();
         self
     }
 
-    /// The type to start now, which the caller is taken to do. `None` where nothing waits, or the grid is full.
-    pub fn next(&mut self, situation: &Situation) -> Result<Option<&str>, Error> {
+    /// The names of the types of workflow that the policy knows.
+    pub fn types(&self) -> impl Iterator<Item = &str> {
+        self.trained.grid.kinds.iter().map(|kind| kind.name.as_str())
+    }
+
+    /// The most workflows that may run at one time.
+    pub fn in_flight(&self) -> usize {
+        self.trained.grid.in_flight
+    }
+
+    /// The type to start now, or `None` where nothing waits or the grid is full. For the longest wait, that type counts
+    /// as started.
+    pub fn dispatch(&mut self, situation: &Situation) -> Result<Option<String>, Error> {
         let Self { trained: Trained { grid, policy, .. }, patience, view, scratch } = self;
         let kind = |name: &str| {
             let unknown = || Error::Mismatch(format!("the policy knows no type `{name}`, only {}", grid.names()));
@@ -110,8 +123,11 @@ impl Dispatcher {
         let untimed = || Error::Mismatch("a longest wait needs the situation's `time`".into());
         let now = situation.time.or((!patience.longest.is_finite()).then_some(0.0)).ok_or_else(untimed)?;
         let placed = |Flight { name, stage, elapsed }: &Flight| {
-            let (kind, since) = (kind(name)?, elapsed.map_or(f64::INFINITY, |elapsed| -elapsed.max(0.0)));
+            let (kind, since) = (kind(name)?, elapsed.map_or(f64::INFINITY, |elapsed| -elapsed));
             match grid.kinds[kind].stages.len() {
+                _ if since.is_nan() || since.is_finite() && since > 0.0 => {
+                    Err(Error::Mismatch(format!("`{name}` has no usable `elapsed`")))
+                }
                 stages if (1..=stages).contains(stage) => Ok(Running { kind, stage: stage - 1, since }),
                 stages => Err(Error::Mismatch(format!("`{name}` has the stages 1 to {stages}, and no stage {stage}"))),
             }
@@ -120,7 +136,10 @@ impl Dispatcher {
         running.sort_by_key(|own| own.since > 0.0);
         view.waiting = vec![0; grid.kinds.len()];
         for (name, &count) in &situation.waiting {
-            view.waiting[kind(name)?] += count.min(u32::MAX as usize);
+            if count < 0.0 || count.fract() != 0.0 {
+                return Err(Error::Mismatch(format!("{count} of `{name}` cannot wait")));
+            }
+            view.waiting[kind(name)?] += count.min(1e9) as usize;
         }
         view.waiting.iter().enumerate().for_each(|(kind, &count)| patience.note(kind, count > 0, now));
         if running.len() >= grid.in_flight {
@@ -129,6 +148,6 @@ impl Dispatcher {
         view.survey(grid, &running, 0.0);
         let chosen = patience.overdue(now).or_else(|| policy.choose(grid, view, scratch));
         chosen.inspect(|&kind| _ = patience.start(kind, view.waiting[kind] > 1, now));
-        Ok(chosen.map(|kind| grid.kinds[kind].name.as_str()))
+        Ok(chosen.map(|kind| grid.kinds[kind].name.clone()))
     }
 }

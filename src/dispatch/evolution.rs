@@ -28,11 +28,12 @@ pub struct Dispatching<'a> {
 impl<'a> Dispatching<'a> {
     pub fn new(setting: &'a Setting, measure: fn(&Measures) -> f64, max_wait: f64, seed: u64) -> Self {
         let workflows = setting.workflows.min(LONGEST);
+        let each = SAMPLE.div_ceil(workflows).next_multiple_of(setting.stretches(workflows).unwrap_or(1));
         let scenario = |number| setting.scenario(workflows, seed, Purpose::Evolution, number);
         Self {
             setting,
             layout: Layout::new().constants("weights", weight_count(&setting.grid), -REACH..=REACH),
-            scenarios: (0..POOL * SAMPLE.div_ceil(workflows)).map(scenario).collect(),
+            scenarios: (0..POOL * each).map(scenario).collect(),
             measure,
             max_wait,
         }

@@ -83,7 +83,8 @@ impl Network {
 }
 
 /// The last examples are held out, and decide nothing. The steps are Adam's, and shrink to nothing.
-fn fitted(examples: &[Example], course: Course, random: &mut Random) -> (Network, Vec<[f64; 2]>) {
+fn fitted(mut examples: Vec<Example>, course: Course, random: &mut Random) -> (Network, Vec<[f64; 2]>) {
+    let scales = standardize(&mut examples);
     let (training, held_out) = examples.split_at(examples.len() - (HELD_OUT * examples.len() as f64).ceil() as usize);
     let mut network = Network::random(examples[0].0.len(), course.hidden, examples[0].1.len(), random);
     let (units, count, mut order) = (&mut Units::default(), network.weights.len(), Vec::from_iter(training));
@@ -105,7 +106,27 @@ fn fitted(examples: &[Example], course: Course, random: &mut Random) -> (Network
         })
     };
     let history = (0..course.epochs).map(epoch).collect();
+    for unit in network.weights.chunks_exact_mut(1 + scales.len()).take(course.hidden) {
+        for (input, [mean, deviation]) in (1..).zip(&scales) {
+            unit[input] /= deviation;
+            unit[0] -= unit[input] * mean;
+        }
+    }
     (network, history)
+}
+
+/// Inputs around 0 and of one size are learnt many times faster. Gives each one's mean and deviation, which afterwards
+/// go into the weights.
+fn standardize(examples: &mut [Example]) -> Vec<[f64; 2]> {
+    let (inputs, count) = (examples[0].0.len(), examples.len() as f64);
+    let scale = |input: usize| {
+        let mean = examples.iter().map(|own| own.0[input]).sum::<f64>() / count;
+        let variance = examples.iter().map(|own| (own.0[input] - mean).powi(2)).sum::<f64>() / count;
+        let deviation = if variance > 1e-12 { variance.sqrt() } else { 1.0 };
+        examples.iter_mut().for_each(|own| own.0[input] = (own.0[input] - mean) / deviation);
+        [mean, deviation]
+    };
+    (0..inputs).map(scale).collect()
 }
 
 /// There must be at least two records.
@@ -117,7 +138,7 @@ pub fn train(grid: &Grid, records: &[Record], is_hierarchical: bool, course: Cou
     let loads = |record: &Record| Vec::from_iter(record.loads.iter().map(|load| load / greatest_load));
     let inside = |share: f64| MARGIN + (1.0 - 2.0 * MARGIN) * share;
     let mut fit = |network: &'static str, examples: Vec<Example>, range: f64| {
-        let (fitted, history) = fitted(&examples, course, random);
+        let (fitted, history) = fitted(examples, course, random);
         errors.push(Errors { network, history, seconds: range / (1.0 - 2.0 * MARGIN) });
         fitted
     };

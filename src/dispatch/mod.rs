@@ -6,9 +6,9 @@
 //! ```no_run
 //! use darwinflow::dispatch::{Dispatcher, Situation};
 //!
-//! let mut dispatcher = Dispatcher::from_json(&std::fs::read_to_string("evolved.policy.json")?)?.max_wait(60.0);
+//! let mut dispatcher = Dispatcher::from_json(&std::fs::read_to_string("evolved.policy.json")?)?;
 //! let situation = Situation::at(12.5).waiting("report", 3).waiting("read values", 1).running("report", 2, 0.4);
-//! if let Some(name) = dispatcher.next(&situation)? {
+//! if let Some(name) = dispatcher.dispatch(&situation)? {
 //!     println!("start the oldest {name}");
 //! }
 //! # Ok::<(), Box<dyn std::error::Error>>(())
@@ -26,6 +26,8 @@ pub(crate) mod evolution;
 pub(crate) mod file;
 #[cfg(feature = "cli")]
 pub(crate) mod learning;
+#[cfg(feature = "cli")]
+pub(crate) mod log;
 #[cfg(feature = "cli")]
 pub(crate) mod records;
 #[cfg(feature = "cli")]

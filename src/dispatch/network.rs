@@ -12,7 +12,7 @@ pub struct Network {
 }
 
 /// The values of a network's units.
-#[derive(Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Units {
     pub hidden: Vec<f64>,
     pub outputs: Vec<f64>,

@@ -19,14 +19,14 @@ pub enum Policy {
 }
 
 /// What is stored.
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Trained {
     pub format_version: u64,
     pub grid: Grid,
     pub policy: Policy,
 }
 
-#[derive(Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Scratch {
     inputs: Vec<f64>,
     units: Units,

@@ -1,8 +1,8 @@
 //! What the networks learn from: the grid at each start, and what came of it.
 
-use super::file::{TYPE, kind_in, table_with};
 use super::grid::{Grid, is_same};
-use super::scenario::{Purpose, Setting};
+use super::log::{TYPE, kind_in, table_with};
+use super::scenario::{Arrivals, Purpose, STRETCHES, Setting};
 use super::simulator::{Rule, Witness, simulate};
 use super::view::View;
 use crate::files::{Column, InputError, Source, Warnings, limits};
@@ -48,12 +48,13 @@ impl Witness for Recorder {
     }
 }
 
-/// From runs in the order of arrival. A short log is run again with other noise.
+/// From runs in the order of arrival. A short log is run again with other noise, and a long one in stretches.
 pub fn simulated(setting: &Setting, count: usize, seed: u64) -> Vec<Record> {
-    let mut records = Vec::new();
+    let is_long = matches!(setting.arrivals, Arrivals::Logged(_)) && setting.workflows > count;
+    let (mut records, length) = (Vec::new(), if is_long { count.div_ceil(STRETCHES) } else { count + 1 });
     for number in 0.. {
         let (scenario, mut recorder) =
-            (setting.scenario(count + 1, seed, Purpose::Records, number), Recorder(vec![], vec![]));
+            (setting.scenario(length, seed, Purpose::Records, number), Recorder(vec![], vec![]));
         simulate(&setting.grid, &scenario, Rule::Arrival, f64::INFINITY, &mut recorder);
         // After the last start the grid runs empty.
         recorder.0.last_mut().into_iter().for_each(|last| last.next_loads = vec![0.0; last.loads.len()]);
@@ -82,7 +83,7 @@ pub fn to_table(grid: &Grid, records: &[Record]) -> Table {
 
 /// Only the hierarchical network needs more than the loads.
 pub fn read(source: &Source, grid: &Grid, needs_all: bool, warnings: &mut Warnings) -> Result<Vec<Record>, InputError> {
-    let (mut table, time) = table_with(source, TIME)?;
+    let (mut table, _, time) = table_with(source, TIME, limits::RECORDS as usize + 1)?;
     let column = |prefix: &str, node: &str| {
         let name = format!("{prefix} {node}");
         let place = table.header.iter().position(|cell| is_same(cell, &name));

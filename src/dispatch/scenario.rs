@@ -3,6 +3,9 @@
 use super::grid::Grid;
 use crate::engine::Random;
 
+/// Training sees a long log in at most this many stretches, evenly spread.
+pub const STRETCHES: usize = 10;
+
 /// A grid, and what comes to it.
 #[derive(Clone)]
 pub struct Setting {
@@ -46,11 +49,20 @@ impl Setting {
         }
     }
 
-    /// A log gives no more workflows than it has.
+    /// Of a log: how many different stretches of that length there are.
+    pub fn stretches(&self, workflows: usize) -> Option<usize> {
+        matches!(self.arrivals, Arrivals::Logged(_)).then(|| self.workflows.div_ceil(workflows).min(STRETCHES))
+    }
+
+    /// A log gives no more workflows than it has. Asked for fewer, it gives its stretches in turn.
     pub fn scenario(&self, workflows: usize, seed: u64, purpose: Purpose, number: usize) -> Scenario {
         let random = &mut Random::new(Random::new(seed).word() ^ (purpose as u64) << 56 ^ number as u64);
-        let arrivals = match &self.arrivals {
-            Arrivals::Logged(log) => log[..workflows.min(log.len())].to_vec(),
+        let arrivals: Vec<(f64, usize)> = match &self.arrivals {
+            Arrivals::Logged(log) => {
+                let (length, stretches) = (workflows.min(log.len()), self.stretches(workflows).unwrap_or(1));
+                let stretch = &log[(log.len() - length) * (number % stretches) / (stretches - 1).max(1)..][..length];
+                stretch.iter().map(|&(time, kind)| (time - stretch[0].0, kind)).collect()
+            }
             Arrivals::Drawn { shares, rate } => {
                 let (mut kinds, mut sum, offset, mut time) = (Vec::with_capacity(workflows), 0.0, random.unit(), 0.0);
                 let total: f64 = shares.iter().sum();

@@ -93,7 +93,7 @@ impl<W: Witness> Run<'_, W> {
 pub fn simulate<W: Witness>(grid: &Grid, scenario: &Scenario, rule: Rule, max_wait: f64, witness: &mut W) -> Measures {
     let (kinds, unit, is_busy) = (grid.kinds.len(), grid.unit(), vec![false; grid.nodes.len()]);
     let mut run =
-        Run { grid, scenario, witness, running: Vec::new(), identities: Vec::new(), is_busy, ends: Events::new() };
+        Run { grid, scenario, witness, running: Vec::new(), identities: Vec::new(), is_busy, ends: Events::default() };
     let (mut view, mut patience, scratch) =
         (View::default(), Patience::new(kinds, max_wait), &mut policy::Scratch::default());
     view.waiting = vec![0; kinds];

@@ -1,5 +1,6 @@
-use super::file::{PAPER, read_grid, read_log};
+use super::file::{PAPER, read_grid};
 use super::learning::{Course, Target, train};
+use super::log::read_log;
 use super::network::{Network, Units};
 use super::policy::{Policy, Trained, weight_count};
 use super::scenario::{Arrivals, Purpose, Setting};
@@ -10,7 +11,7 @@ use crate::engine::Random;
 use crate::files::{Source, Warnings};
 
 fn setting(text: &str) -> Setting {
-    read_grid(&Source::new("grid.toml", text)).unwrap().0
+    read_grid(&Source::new("grid.toml", text), &mut Warnings::default()).unwrap().0
 }
 
 /// Each service's workflow, type, node, start and end.
@@ -47,7 +48,8 @@ fn a_small_run_follows_its_timeline() {
         "noise = 0\nin_flight = 2\n[[type]]\nname = 'a'\nstages = [{ node = 'x', time = 2 }, { node = 'y', time = 3 }]\n\
          [[type]]\nname = 'b'\nstages = [{ node = 'y', time = 1 }, { node = 'x', time = 1 }, { node = 'y', time = 1 }]",
     );
-    setting.arrivals = Arrivals::Logged(vec![(0.0, 0), (0.0, 0), (0.0, 1), (20.0, 1)]);
+    (setting.workflows, setting.arrivals) = (4, Arrivals::Logged(vec![(0.0, 0), (0.0, 0), (0.0, 1), (20.0, 1)]));
+    assert_eq!(setting.scenario(2, 1, Purpose::Evolution, 1).arrivals, [(0.0, 1), (20.0, 1)]);
     let (scenario, services) = (setting.scenario(4, 1, Purpose::Test, 0), &mut Services::default());
     let measures = simulate(&setting.grid, &scenario, Rule::Arrival, f64::INFINITY, services);
     let of = |number| Vec::from_iter(services.0.iter().filter(|own| own.0 == number).map(|own| own.3));
@@ -91,8 +93,10 @@ const COURSE: Course = Course { hidden: 10, epochs: 30, target: Target::Time, se
 #[test]
 fn a_longest_wait_keeps_the_slow_types_from_starving() {
     let setting = setting(PAPER);
-    let (policy, errors) = train(&setting.grid, &records::simulated(&setting, 500, 1), false, COURSE);
-    assert!(errors[0].history[29][1] < 0.7 * errors[0].history[0][1]);
+    let records = records::simulated(&setting, 500, 1);
+    let (policy, errors) = train(&setting.grid, &records, false, COURSE);
+    let spread = crate::stats::Summary::of(&Vec::from_iter(records.iter().map(|record| record.time))).deviation;
+    assert!(errors[0].history[29][0].sqrt() * errors[0].seconds < 0.85 * spread);
     let scenario = setting.scenario(500, 1, Purpose::Test, 0);
     let wait = |most| simulate(&setting.grid, &scenario, Rule::Trained(&policy), most, &mut ()).longest_wait;
     assert!(wait(f64::INFINITY) > 200.0 && wait(20.0) < 40.0);
@@ -112,7 +116,7 @@ impl Witness for Asker {
             let stage = services[..=place].iter().filter(|own| own.0 == workflow).count();
             situation = situation.running(&names[kind], stage, now - start);
         }
-        assert_eq!(dispatcher.next(&situation).unwrap(), Some(names[kind].as_str()));
+        assert_eq!(dispatcher.dispatch(&situation).unwrap().as_ref(), Some(&names[kind]));
     }
 
     fn serves(&mut self, workflow: usize, kind: usize, node: usize, span: [f64; 2]) {
@@ -129,10 +133,14 @@ fn a_stored_policy_answers_as_it_did_in_the_simulator() {
             serde_json::to_string(&Trained { format_version: 1, grid: setting.grid.clone(), policy: policy.clone() })
                 .unwrap();
         let names = setting.grid.kinds.iter().map(|kind| kind.name.clone()).collect();
-        let asker = &mut Asker(Dispatcher::from_json(&text).unwrap().max_wait(50.0), Services::default(), names);
+        let asker = &mut Asker(
+            Dispatcher::from_json(&text).unwrap().max_wait(std::time::Duration::from_secs(50)),
+            Services::default(),
+            names,
+        );
         simulate(&setting.grid, &setting.scenario(200, 1, Purpose::Test, 0), Rule::Trained(&policy), 50.0, asker);
         assert_eq!(asker.1.0.len(), 400);
-        assert!(asker.0.next(&Situation::at(0.0).queued("report", 3)).is_err());
+        assert!(asker.0.dispatch(&Situation::at(0.0).queued("report", 3)).is_err());
         assert!(Dispatcher::from_json(&text.replace("\"node\":3", "\"node\":4")).is_err());
     }
 }
@@ -145,6 +153,9 @@ fn a_log_may_have_seconds_times_of_day_or_dates() {
         "time,type\n10,report\n100,direct command",
         "Monday\n\nType;Arrival (min)\nDirect_Command;2,5\nREPORT;1",
         "time,type\n9:59,report\n10:00:30,direct command",
+        "time,type\n2026-03-01 14:05:30,report\n2026-03-01 14:07,direct command",
+        "date,time,type\n2026-03-01,23:59:00,report\n2026-03-02,0:00:30,direct command",
+        "time (ms),type\n1772373930000,report\n1772374020000,direct command",
         "timestamp,type\n2026/02/28 23:59:00,report\n2026-03-01T00:00:30Z,direct command",
     ] {
         assert_eq!(read(text).unwrap(), [(0.0, 4), (90.0, 0)], "{text}");
@@ -152,6 +163,8 @@ fn a_log_may_have_seconds_times_of_day_or_dates() {
     for (text, part) in [
         ("time,type\n01/02/2026 10:00,report", "one reading"),
         ("type\nreport", "`time`"),
+        ("time,type\n5,report\n14:05,report", "one form"),
+        ("time,type\n1772373930000,report", "(ms)"),
         ("time,type\n1,reprot", "`report`?"),
     ] {
         assert!(read(text).unwrap_err().to_string().contains(part), "{text}");

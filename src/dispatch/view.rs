@@ -11,7 +11,7 @@ pub struct Running {
     pub since: f64,
 }
 
-#[derive(Default)]
+#[derive(Clone, Debug, Default)]
 pub struct View {
     /// For each node: the seconds of work that it holds, and of that which running workflows will bring it.
     pub loads: Vec<f64>,
@@ -57,6 +57,7 @@ impl View {
 }
 
 /// Keeps any type from starving.
+#[derive(Clone, Debug)]
 pub struct Patience {
     pub longest: f64,
     /// For each type, since when some of it have waited and none has started.

@@ -53,6 +53,12 @@ impl Random {
         (low + self.unit() * (high - low)).min(high)
     }
 
+    /// As `between`, on a logarithmic scale.
+    #[cfg(feature = "cli")]
+    pub(crate) fn log_between(&mut self, low: f64, high: f64) -> f64 {
+        low * libm::pow(high / low, self.unit())
+    }
+
     /// A draw from the standard normal distribution.
     #[inline]
     pub fn normal(&mut self) -> f64 {

@@ -18,6 +18,7 @@ pub const FLINK_RECORD_BYTES: u64 = 32 << 20;
 /// Of a dispatcher's grid: its nodes, its types or a type's stages; and what arrives, runs at once, and is learnt from.
 pub const GRID_SIDE: u64 = 100;
 pub const WORKFLOWS: u64 = 20_000_000;
+pub const STAGES: u64 = 50_000_000;
 pub const IN_FLIGHT: u64 = 1000;
 pub const RECORDS: u64 = 1_000_000;
 /// Types of machine in a catalogue.

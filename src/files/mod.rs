@@ -17,4 +17,4 @@ pub use lines::Lines;
 pub use name::Name;
 pub use output::{OutputError, PARTIAL, write_file, write_files};
 pub use source::Source;
-pub use table::{Column, TableReader};
+pub use table::{Column, Rows, TableReader};

@@ -26,6 +26,7 @@ impl Source {
             let cure = match cause.kind() {
                 io::ErrorKind::NotFound => "check the path; one in a TOML file is relative to that file",
                 io::ErrorKind::FileTooLarge => "split it into smaller files",
+                io::ErrorKind::OutOfMemory => "use a machine with more memory, or a smaller file",
                 _ => "name a file that you may read",
             };
             InputError::new(format!("cannot read it: {cause}"), cure).in_file(&name)
@@ -81,7 +82,8 @@ fn read_within_limit(path: &Path) -> io::Result<Vec<u8>> {
         return Err(too_large());
     }
     // A pipe states no length.
-    let mut bytes = Vec::with_capacity(length as usize + 1);
+    let mut bytes = Vec::new();
+    bytes.try_reserve_exact(length as usize + 1)?;
     file.take(limits::FILE_BYTES + 1).read_to_end(&mut bytes)?;
     if bytes.len() as u64 > limits::FILE_BYTES { Err(too_large()) } else { Ok(bytes) }
 }

@@ -21,6 +21,8 @@ pub struct TableReader<'a> {
     decimal_mark: Option<char>,
 }
 
+pub type Rows<'a> = Box<dyn Iterator<Item = StringRecord> + 'a>;
+
 /// A column that was found in the header.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Column(pub usize);
@@ -40,6 +42,15 @@ impl<'a> TableReader<'a> {
         source: &'a Source,
         is_header: impl Fn(&StringRecord) -> bool,
     ) -> Result<Option<Self>, InputError> {
+        Ok(Self::in_part(source, is_header, usize::MAX)?.map(|(table, _)| table))
+    }
+
+    /// Holds only the first `count` rows, which alone settle the decimal mark, and gives the others one by one.
+    pub fn in_part<F: Fn(&StringRecord) -> bool>(
+        source: &'a Source,
+        is_header: F,
+        count: usize,
+    ) -> Result<Option<(Self, Rows<'a>)>, InputError> {
         let start = |separator| {
             let mut builder = csv::ReaderBuilder::new();
             builder.delimiter(separator).has_headers(false).flexible(true).trim(csv::Trim::All);
@@ -50,17 +61,21 @@ impl<'a> TableReader<'a> {
         };
         let found = [b'|', b',', b'\t', b';'].into_iter().filter_map(start).max_by_key(|(_, header, _)| header.len());
         let Some((separator, header, rows)) = found else { return Ok(None) };
-        let rows: Vec<_> = rows.filter(|row| *row != header).collect();
+        let repeated = header.clone();
+        let mut rest = rows.filter(move |row| *row != repeated);
+        let rows: Vec<_> = rest.by_ref().take(count).collect();
         let decimal_mark = rows.iter().flatten().find_map(settled_decimal_mark);
         let table = Self { source, separator, header, rows, decimal_mark };
-        match table.rows.iter().find(|row| row.iter().skip(table.header.len()).any(|cell| !cell.is_empty())) {
-            Some(row) => Err(table.error(
-                row,
-                format!("this row has {} cells, but the header has {}", row.len(), table.header.len()),
-                "put quotes around a cell that holds the separator",
-            )),
-            None => Ok(Some(table)),
+        table.rows.iter().try_for_each(|row| table.check_width(row))?;
+        Ok(Some((table, Box::new(rest))))
+    }
+
+    pub fn check_width(&self, row: &StringRecord) -> Result<(), InputError> {
+        if row.iter().skip(self.header.len()).all(str::is_empty) {
+            return Ok(());
         }
+        let problem = format!("this row has {} cells, but the header has {}", row.len(), self.header.len());
+        Err(self.error(row, problem, "put quotes around a cell that holds the separator"))
     }
 
     /// The column with one of these names, whatever its letter case and spacing.

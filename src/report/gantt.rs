@@ -118,7 +118,10 @@ impl Gantt {
                 };
                 legend.extend([(Swatch::Box(BOOT), "boot".into()), (Swatch::Box(PAID), idle)]);
             }
-            None => legend.push((Swatch::Line(CRITICAL.stroke_width(3)), "critical path".into())),
+            None if self.bars.iter().any(|bar| bar.is_critical) => {
+                legend.push((Swatch::Line(CRITICAL.stroke_width(3)), "critical path".into()));
+            }
+            None => {}
         }
         if self.shows_all_transfers() && !self.transfers.is_empty() {
             legend.push((Swatch::Line(TRANSFER.stroke_width(1)), "transfer".into()));

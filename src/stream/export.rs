@@ -6,6 +6,9 @@ use super::Pipeline;
 use super::pipeline::Operator;
 use crate::workflow::{Platform, Workflow};
 
+/// A Java method holds at most 64 kB of code.
+const MOST_FOR_JAVA: usize = 2000;
+
 pub struct Export<'a> {
     pub workflow: &'a Workflow,
     pub platform: &'a Platform,
@@ -28,13 +31,16 @@ impl Export<'_> {
         quoted(&self.platform.machines[node].name)
     }
 
-    pub fn flink(&self) -> String {
+    pub fn flink(&self) -> Option<String> {
+        if self.pipeline.operators.len() > MOST_FOR_JAVA {
+            return None;
+        }
         let mut entries = String::new();
         for operator in &self.pipeline.operators {
             let (name, node) = (self.name(operator), self.node(operator.node));
             _ = writeln!(entries, "        PLACES.put({name}, new Place({node}, {}));", operator.parts);
         }
-        include_str!("flink/Placement.java").replace("        // The operators.\n", &entries)
+        Some(include_str!("flink/Placement.java").replace("        // The operators.\n", &entries))
     }
 
     pub fn storm(&self) -> String {

@@ -36,6 +36,14 @@ impl Placement {
         self.node(task) == node || self.copies.binary_search(&(task as u32, node as u32)).is_ok()
     }
 
+    pub fn is_topological(&self, model: &Model) -> bool {
+        let mut is_done = vec![false; model.tasks()];
+        let is_ready = |task: usize| {
+            model.parents[task].iter().all(|arc| is_done[arc.task]) && !std::mem::replace(&mut is_done[task], true)
+        };
+        self.order.len() == model.tasks() && self.tasks().all(is_ready)
+    }
+
     /// Does nothing where the task runs there already.
     pub fn copy(&mut self, task: usize, node: usize) {
         let copy = (task as u32, node as u32);

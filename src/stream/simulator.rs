@@ -28,7 +28,7 @@ pub struct Flow {
     pub entries: Vec<f64>,
     pub exits: Vec<f64>,
     /// The seconds that each resource worked while the second half of the items left.
-    pub busy: Vec<(Resource, f64)>,
+    busy: Vec<(Resource, f64)>,
     /// By start.
     pub trace: Vec<Spell>,
 }
@@ -162,7 +162,7 @@ impl Network {
 
 pub fn simulate(pipeline: &Pipeline, feed: Feed) -> Flow {
     let resources: Vec<Resource> = pipeline.loads().into_keys().collect();
-    let (mut network, mut events, mut now) = (Network::new(pipeline, &resources, feed), Events::new(), 0.0f64);
+    let (mut network, mut events, mut now) = (Network::new(pipeline, &resources, feed), Events::default(), 0.0f64);
     let (mut is_busy, mut worked, sink) =
         (vec![false; resources.len() + 2], vec![(0.0, 0.0); resources.len()], network.steps.len() - 1);
     let (mut entries, mut exits, mut trace, mut halfway) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
@@ -215,12 +215,20 @@ impl Flow {
     }
 
     /// The time in which those left.
-    pub fn span(&self) -> f64 {
+    fn span(&self) -> f64 {
         self.exits[self.steady().end - 1] - self.exits[self.steady().start - 1]
     }
 
     pub fn throughput(&self) -> f64 {
         self.steady().len() as f64 / self.span()
+    }
+
+    /// The resource that worked the most, and its share of the time. One that is nearly as loaded also works all the time
+    /// while it fills its queues, so among those the load decides.
+    pub fn bottleneck(&self, pipeline: &Pipeline) -> Option<(Resource, f64)> {
+        let (loads, most) = (pipeline.loads(), self.busy.iter().map(|own| own.1).fold(0.0, f64::max));
+        let busiest = self.busy.iter().rev().filter(|own| own.1 >= 0.995 * most);
+        busiest.max_by(|a, b| loads[&a.0].total_cmp(&loads[&b.0])).map(|own| (own.0, (own.1 / self.span()).min(1.0)))
     }
 
     pub fn latencies(&self) -> impl ExactSizeIterator<Item = f64> {

@@ -186,7 +186,7 @@ fn the_simulator_agrees_with_the_latency_and_with_equation_4_5() {
                 "seed {seed}: {}",
                 flow.throughput() * timing.period
             );
-            let busiest = flow.busy.iter().max_by(|a, b| a.1.total_cmp(&b.1)).unwrap().0;
+            let busiest = flow.bottleneck(&pipeline).unwrap().0;
             assert!(pipeline.loads()[&busiest] > 0.99 * timing.period, "seed {seed}");
         }
     }
@@ -243,4 +243,20 @@ fn the_search_equals_exhaustive_search_on_small_cases() {
         }
     }
     assert!(misses.is_empty(), "{misses:#?}");
+}
+
+#[test]
+fn the_search_keeps_children_behind_entries_that_it_copies() {
+    let mut copies = 0;
+    for seed in 0..12 {
+        // Five entries of unequal lengths send heavy data to every later task.
+        let random = &mut Random::new(seed);
+        let times: Vec<[u32; 3]> = (0..14).map(|_| [(); 3].map(|()| 1 + random.below(30) as u32)).collect();
+        let edges: Vec<_> = (5..14).map(|task| [random.below(5), task, 50]).collect();
+        let model = model_of(&times, &edges, [1; 3], Split::None);
+        let placement = searched(&model, Goal::LeastLatency { period: f64::INFINITY }, 2, 650);
+        assert!(placement.is_topological(&model), "seed {seed}");
+        copies += placement.copies.len();
+    }
+    assert!(copies > 5, "{copies}");
 }

@@ -77,17 +77,13 @@ pub fn hann(base: &Experiment) -> Result<Results, Error> {
 }
 
 fn chart(ours: &[Vec<f64>], paper: &[Vec<f64>]) -> Chart {
-    let lines = |rows: &[Vec<f64>]| {
-        let line = |place: usize| {
-            let points = PAPER.iter().zip(rows).map(|(size, own)| (size.0 as f64, 100.0 * (1.0 - own[place] / own[0])));
-            let name = PolicyName::SIX.get(place).map_or("lower bound".into(), |name| name.to_string());
-            Line { name, colour: (place < 6).then_some(place - 1), stroke: Stroke::Marked, points: points.collect() }
-        };
-        Vec::from_iter((1..rows[0].len()).map(line))
+    let line = |rows: &[Vec<f64>], place: usize, stroke: Stroke, whose: &str| {
+        let points = PAPER.iter().zip(rows).map(|(size, own)| (size.0 as f64, 100.0 * (1.0 - own[place] / own[0])));
+        let name = PolicyName::SIX.get(place).map_or("the bound".into(), |name| format!("{name}{whose}"));
+        Line { name, colour: (place < 6).then_some(place - 1), stroke, points: points.collect() }
     };
-    let panels = vec![
-        Panel { y_label: "ours: % less than in the order of arrival".into(), lines: lines(ours) },
-        Panel { y_label: "the paper's, quoted: % less".into(), lines: lines(paper) },
-    ];
+    let quoted = (1..5).map(|place| line(paper, place, Stroke::Dashed, ", in the paper"));
+    let lines = (1..7).map(|place| line(ours, place, Stroke::Marked, "")).chain(quoted).collect();
+    let panels = vec![Panel { y_label: "% less than in the order of arrival".into(), lines }];
     Chart { title: "Total time".into(), x_label: "workflows".into(), is_logarithmic: false, panels }
 }

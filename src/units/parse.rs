@@ -25,8 +25,15 @@ pub fn percentage(text: &str) -> Parsed {
     }
 }
 
-/// Seconds, from one part or several, as in `4h 41m 7s`.
+/// Seconds, from one part or several, as in `4h 41m 7s` or `4:41:07`.
 pub fn duration(mut text: &str) -> Parsed {
+    let is_figure = |part: &&str| part.chars().all(|letter| letter.is_ascii_digit() || letter == '.');
+    let parts = text.split(':').map(|part| Some(part).filter(is_figure)?.parse().ok());
+    match parts.collect::<Option<Vec<f64>>>().as_deref() {
+        Some(&[hours, minutes @ ..60.0, seconds @ ..60.0]) => return Ok(3600.0 * hours + 60.0 * minutes + seconds),
+        Some([_, _]) => return Err("could begin with hours or minutes"),
+        _ => {}
+    }
     let mut seconds = 0.0;
     loop {
         let (value, rest) = number(text)?;

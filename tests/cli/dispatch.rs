@@ -68,13 +68,14 @@ fn a_real_system_is_answered_line_by_line() {
     let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
     // The objects node has work, so the command starts, until the report has waited too long.
     let both = r#""waiting": {"report": 5, "direct command": 5}, "running": [{"type": "report", "stage": 1, "elapsed": 0.1}, {"type": "read from device", "stage": 1}]"#;
-    let lines =
-        format!("{{\"time\": 0, {both}}}\nnonsense\n{{\"time\": 61, {both}}}\n{{\"time\": 62, \"waiting\": {{}}}}\n");
+    let lines = format!(
+        "{{\"time\": 0, {both}}}\nnonsense\n{{\"time\": 30, {both}}}\n{{\"time\": 61, {both}}}\n{{\"time\": 62, \"waiting\": {{}}}}\n"
+    );
     child.stdin.take().unwrap().write_all(lines.as_bytes()).unwrap();
     let output = String::from_utf8(child.wait_with_output().unwrap().stdout).unwrap();
     let answers: Vec<&str> = output.lines().collect();
     assert_eq!(
-        [answers[0], answers[2], answers[3]],
+        [answers[0], answers[3], answers[4]],
         [r#"{"next":"direct command"}"#, r#"{"next":"report"}"#, r#"{"next":null}"#]
     );
     assert!(answers[1].starts_with(r#"{"error":"#));

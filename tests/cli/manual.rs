@@ -6,7 +6,8 @@ use crate::support::{Desk, repository};
 
 fn pages() -> Vec<(PathBuf, String)> {
     let docs = std::fs::read_dir(repository("docs")).unwrap().map(|entry| entry.unwrap().path());
-    let paths = docs.chain([repository("README.md")]).filter(|path| path.extension().is_some_and(|ending| ending == "md"));
+    let paths =
+        docs.chain([repository("README.md")]).filter(|path| path.extension().is_some_and(|ending| ending == "md"));
     paths.map(|path| (path.clone(), std::fs::read_to_string(path).unwrap())).collect()
 }
 
@@ -29,7 +30,11 @@ fn the_commands_of_each_page_run_in_their_order() {
     for (_, text) in pages() {
         let desk = Desk::new();
         for folder in ["configs", "datasets", "datasets/platforms"] {
-            for file in std::fs::read_dir(repository(folder)).unwrap().map(|entry| entry.unwrap().path()).filter(|path| path.is_file()) {
+            for file in std::fs::read_dir(repository(folder))
+                .unwrap()
+                .map(|entry| entry.unwrap().path())
+                .filter(|path| path.is_file())
+            {
                 desk.write(&format!("{folder}/{}", file.file_name().unwrap().display()), std::fs::read(&file).unwrap());
             }
         }
@@ -49,14 +54,27 @@ fn the_commands_of_each_page_run_in_their_order() {
 #[ignore = "needs the published results, which the package leaves out"]
 fn every_link_leads_somewhere() {
     let anchor = |heading: &str| {
-        let kept = heading.trim_start_matches(['#', ' ']).chars().filter(|letter| letter.is_alphanumeric() || " -_".contains(*letter));
+        let kept = heading
+            .trim_start_matches(['#', ' '])
+            .chars()
+            .filter(|letter| letter.is_alphanumeric() || " -_".contains(*letter));
         kept.collect::<String>().to_lowercase().replace(' ', "-")
     };
     for (page, text) in pages() {
-        for link in text.split("](").skip(1).filter_map(|rest| Some(rest.split_once(')')?.0)).filter(|link| !link.contains("://")) {
+        for link in text
+            .split("](")
+            .skip(1)
+            .filter_map(|rest| Some(rest.split_once(')')?.0))
+            .filter(|link| !link.contains("://"))
+        {
             let (file, place) = link.split_once('#').unwrap_or((link, ""));
             let path = if file.is_empty() { page.clone() } else { page.with_file_name(file) };
-            let has_place = || std::fs::read_to_string(&path).unwrap().lines().any(|line| line.starts_with('#') && anchor(line) == place);
+            let has_place = || {
+                std::fs::read_to_string(&path)
+                    .unwrap()
+                    .lines()
+                    .any(|line| line.starts_with('#') && anchor(line) == place)
+            };
             assert!(path.exists() && (place.is_empty() || has_place()), "{}: {link}", page.display());
         }
     }
@@ -65,13 +83,20 @@ fn every_link_leads_somewhere() {
 #[test]
 fn each_command_has_an_example_and_is_completed() {
     let desk = Desk::new();
-    let (help, scripts) = (desk.run("--help"), ["bash", "zsh", "fish"].map(|shell| desk.run(&format!("completions {shell}"))));
+    let (help, scripts) =
+        (desk.run("--help"), ["bash", "zsh", "fish"].map(|shell| desk.run(&format!("completions {shell}"))));
     let listed = help.lines().skip_while(|line| *line != "Commands:").skip(1).take_while(|line| !line.is_empty());
-    let commands: Vec<&str> = listed.filter_map(|line| line.strip_prefix("  ")?.split(' ').next()).filter(|name| !["", "help"].contains(name)).collect();
+    let commands: Vec<&str> = listed
+        .filter_map(|line| line.strip_prefix("  ")?.split(' ').next())
+        .filter(|name| !["", "help"].contains(name))
+        .collect();
     assert!(commands.len() > 20);
     for command in commands {
         let help = desk.run(&format!("{command} --help"));
-        assert!(help.split_once("Example").is_some_and(|(_, example)| example.contains(&format!("darwinflow {command}"))), "{command}");
+        assert!(
+            help.split_once("Example").is_some_and(|(_, example)| example.contains(&format!("darwinflow {command}"))),
+            "{command}"
+        );
         assert!(scripts.iter().all(|script| script.contains(command)), "{command}");
     }
 }

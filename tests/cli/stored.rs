@@ -65,7 +65,7 @@ fn an_executions_journal_is_replayed() {
 #[test]
 fn policies_dispatch_as_they_did() {
     let desk = with_fixtures();
-    for (policy, seconds) in [("evolved", EVOLVED), ("hierarchical", HIERARCHICAL)] {
+    for (policy, seconds) in [("evolved", 1669.2), ("hierarchical", 2796.6)] {
         let result = desk.json(&format!("dispatch --policy-file {policy}.policy.json --repeats 1"));
         assert!((number(&result["policies"][3]["total_time"]) / seconds - 1.0).abs() < 0.01, "{policy}");
     }

@@ -57,7 +57,7 @@ pub fn simulate(rules: &Rules) -> Vec<Run> {
     let mut simulator = Simulator {
         rules,
         board: Board::new(rules),
-        events: Events::new(),
+        events: Events::default(),
         machines,
         tasks,
         free: BTreeSet::new(),

@@ -29,10 +29,6 @@ fn lateness(timing: &Timing, horizon: f64) -> f64 {
     }
 }
 
-fn log_between(low: f64, high: f64, random: &mut Random) -> f64 {
-    low * libm::pow(high / low, random.unit())
-}
-
 impl Annealer {
     /// Leaves the best plan that it meets.
     pub fn anneal(&mut self, market: &Market, best: &mut Plan, aim: Goal, evaluations: u64, random: &mut Random) {
@@ -42,7 +38,7 @@ impl Annealer {
         if !timing.makespan.is_finite() {
             return;
         }
-        let (mut merit, haste) = (aim.merit(timing, timing.makespan), log_between(1e-4, 0.1, random));
+        let (mut merit, haste) = (aim.merit(timing, timing.makespan), random.log_between(1e-4, 0.1));
         let horizon_for = |timing: &Timing| match aim {
             Goal::Fastest { budget } if Goal::breaks(timing.cost, budget) => timing.makespan * (1.0 + 10.0 * haste),
             Goal::Fastest { .. } => timing.makespan - haste * (timing.makespan - market.least_boot()),
@@ -52,12 +48,9 @@ impl Annealer {
         // No one temperature suits both a choice of type and the last second of an interval, so each search draws its own.
         let rented = timing.machines.iter().filter(|span| span.first != NONE).count() as f64;
         let (each, per_lease) = (later(timing.cost, 1e-12) / market.tasks() as f64, later(timing.cost, 1e-12) / rented);
-        let heat = log_between(
-            1e-4 * each,
-            (if market.tasks() < 50 { 0.5 } else { 0.03 }) * per_lease.min(10.0 * each),
-            random,
-        );
-        let penalty = per_lease / later(timing.makespan - market.least_boot(), 1e-9) * log_between(0.5, 500.0, random);
+        let heat = random
+            .log_between(1e-4 * each, (if market.tasks() < 50 { 0.5 } else { 0.03 }) * per_lease.min(10.0 * each));
+        let penalty = per_lease / later(timing.makespan - market.least_boot(), 1e-9) * random.log_between(0.5, 500.0);
         let energy_of = |timing: &Timing, horizon| timing.soft_cost + penalty * lateness(timing, horizon);
         let estimates = 1 + market.size() / SIZE_PER_ESTIMATE;
 

@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use crate::dataflow::Net;
+use crate::events::Events;
 
 pub struct Runner<'a> {
     pub net: &'a Net,
@@ -25,7 +26,7 @@ pub struct Run {
     readers_left: Vec<usize>,
     /// By priority and by end. Neither is negative, so their bits sort as they do.
     ready: BinaryHeap<Reverse<(u64, usize)>>,
-    running: BinaryHeap<Reverse<(u64, usize)>>,
+    running: Events<u64, usize>,
 }
 
 impl<'a> Runner<'a> {
@@ -72,16 +73,15 @@ impl<'a> Runner<'a> {
                 && let Some(Reverse((_, step))) = ready.pop()
             {
                 used += net.transitions[step].outputs.iter().map(|&place| self.bytes[place]).sum::<f64>();
-                running.push(Reverse(((now + net.transitions[step].hours).to_bits(), step)));
+                running.schedule((now + net.transitions[step].hours).to_bits(), step);
                 starts.push((step, now));
             }
             peak = peak.max(used);
             curve.push((now, used));
-            let Some(&Reverse((end, _))) = running.peek() else { break };
+            let Some(end) = running.next_time() else { break };
             now = f64::from_bits(end);
             // Everything that ends now frees its space before anything starts.
-            while let Some(&Reverse((_, step))) = running.peek().filter(|next| next.0.0 == end) {
-                running.pop();
+            while let Some(step) = running.due(end) {
                 for &place in &net.transitions[step].inputs {
                     readers_left[place] -= 1;
                     used -= if readers_left[place] == 0 && !self.kept[place] { self.bytes[place] } else { 0.0 };

@@ -1,7 +1,8 @@
 //! The leases over time, and the front.
 
+use super::audited::Audited;
 use super::front::Front;
-use super::output::{Answer, Audited};
+use super::output::Answer;
 use crate::experiment::schedule::kinds_by_time;
 use crate::report::{Bar, Chart, Gantt, Rent};
 use crate::units::{counted, significant};

@@ -1,6 +1,7 @@
 //! The plans that no other beats in both time and cost.
 
-use super::output::{Answer, Audited};
+use super::audited::Audited;
+use super::output::Answer;
 use crate::cloud::search::{Graft, Renting, Shake};
 use crate::engine::Ga;
 use crate::experiment::search::{Evolved, Search};

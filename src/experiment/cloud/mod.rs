@@ -1,5 +1,6 @@
 //! The `[cloud]` experiment.
 
+mod audited;
 mod figures;
 mod front;
 mod output;

@@ -2,24 +2,16 @@
 
 use serde::Serialize;
 
+use super::audited::{Audited, LEASE, TASK};
 use super::front::Front;
 use super::{Case, CloudAlgorithm, CloudSettings, figures};
-use crate::cloud::{Bill, Goal, Odds, Plan, Rental, odds};
+use crate::cloud::{Goal, Odds, odds};
 use crate::experiment::convergence::{self, Axis, Convergence, IC_PCP};
 use crate::experiment::outcome::{compared, labelled};
 use crate::experiment::search::Effort;
 use crate::experiment::{Error, Outcome, Scored, Session};
-use crate::report::{Cell, Table};
+use crate::report::Table;
 use crate::units::{counted, rounded_up, significant};
-use crate::workflow::Platform;
-
-/// A plan that has passed the audit.
-pub struct Audited {
-    pub rental: Rental,
-    pub platform: Platform,
-    pub bill: Bill,
-    pub makespan: f64,
-}
 
 pub struct Answer<'a> {
     pub case: &'a Case,
@@ -64,74 +56,6 @@ struct CloudResult {
     tasks: Vec<serde_json::Value>,
 }
 
-impl Audited {
-    pub fn new(case: &Case, plan: &Plan) -> Result<Self, Error> {
-        let rental = plan.rental(&case.market);
-        let (platform, makespan) = (rental.platform(&case.catalog), rental.schedule.makespan());
-        match rental.faults(&case.workflow, &case.catalog, &platform, 1e-9 * makespan.max(1.0)).first() {
-            Some(fault) => Err(Error::Internal(format!("the plan is invalid: {fault}"))),
-            None => Ok(Self { bill: rental.bill(&case.workflow, &case.catalog), rental, platform, makespan }),
-        }
-    }
-
-    /// Such as `3 small, 1 large`.
-    fn machines(&self, case: &Case) -> String {
-        let count = |offer: usize| self.rental.leases.iter().filter(|lease| lease.offer == offer).count();
-        let offers = case.catalog.offers.iter().enumerate().filter(|(offer, _)| count(*offer) > 0);
-        offers.map(|(offer, terms)| format!("{} {}", count(offer), terms.name)).collect::<Vec<_>>().join(", ")
-    }
-
-    pub fn paid_until(&self, case: &Case, machine: usize) -> f64 {
-        let lease = self.rental.leases[machine];
-        lease.start + self.bill.leases[machine].0 * case.catalog.offers[lease.offer].interval
-    }
-
-    /// A row for each lease, and the share of all paid time in which tasks run.
-    fn leases(&self, case: &Case) -> (Vec<Vec<Cell>>, f64) {
-        let mut work = vec![(0, 0.0); self.rental.leases.len()];
-        for placed in &self.rental.schedule.placements {
-            work[placed.machine] = (work[placed.machine].0 + 1, work[placed.machine].1 + placed.finish - placed.start);
-        }
-        let row = |(machine, lease): (usize, &crate::cloud::Lease)| {
-            let names = [&self.platform.machines[machine].name, &case.catalog.offers[lease.offer].name]
-                .map(|name| name.as_str().into());
-            let ((intervals, cost), (tasks, busy)) = (self.bill.leases[machine], work[machine]);
-            let numbers =
-                [lease.start, lease.end, self.paid_until(case, machine), intervals, f64::from(tasks), busy, cost];
-            names.into_iter().chain(numbers.map(Into::into)).collect()
-        };
-        let paid: f64 = self
-            .rental
-            .leases
-            .iter()
-            .enumerate()
-            .map(|(machine, lease)| self.paid_until(case, machine) - lease.start)
-            .sum();
-        (self.rental.leases.iter().enumerate().map(row).collect(), work.iter().map(|own| own.1).sum::<f64>() / paid)
-    }
-
-    fn task(&self, case: &Case, task: usize) -> Vec<Cell> {
-        let placed = self.rental.schedule.placements[task];
-        let (id, name) = (&case.workflow.tasks[task].id, &self.platform.machines[placed.machine].name);
-        let offer = &case.catalog.offers[self.rental.leases[placed.machine].offer].name;
-        vec![
-            id.as_str().into(),
-            placed.machine.into(),
-            name.as_str().into(),
-            offer.as_str().into(),
-            placed.start.into(),
-            placed.finish.into(),
-        ]
-    }
-
-    fn in_brief(&self, case: &Case, label: Cell) -> Vec<Cell> {
-        vec![label, self.makespan.into(), self.bill.total.into(), self.machines(case).as_str().into()]
-    }
-}
-
-const LEASE: [&str; 9] = ["name", "type", "start", "end", "paid_until", "intervals", "tasks", "busy", "cost"];
-const TASK: [&str; 6] = ["id", "machine", "machine_name", "type", "start", "finish"];
-
 impl Answer<'_> {
     pub fn outcome(&self, plan: &Audited, front: Option<&Front>, session: &mut Session) -> Result<Outcome, Error> {
         let (case, market) = (self.case, &self.case.market);
@@ -155,10 +79,16 @@ impl Answer<'_> {
             cost_lower_bound: market.least_cost(self.cost_horizon(plan)).min(plan.bill.total),
             transfer_cost: plan.bill.fees,
             utilization,
-            replay: self
-                .settings
-                .noise
-                .map(|noise| odds(market, &plan.rental, plan.bill.fees, noise.0, self.deadline, self.seed)),
+            replay: self.settings.noise.map(|noise| {
+                odds(
+                    market,
+                    &plan.rental,
+                    plan.bill.fees,
+                    noise.0,
+                    (self.deadline, self.settings.chance.map_or(0.95, |chance| chance.0)),
+                    self.seed,
+                )
+            }),
             effort: self.search.as_ref().map(|search| search.0),
             baselines: Table::new(&["algorithm", "makespan", "cost", "machines"], rivals).to_objects(),
             uncovered: front.map(|front| front.uncovered),
@@ -167,15 +97,13 @@ impl Answer<'_> {
             tasks: Table::new(&TASK, (0..market.tasks()).map(|task| plan.task(case, task))).to_objects(),
         };
         let mut infeasible = refusal.map(|refusal| refusal.1);
-        if let (None, Some(wanted), Some(Odds { chance: Some(chance), chance_error: Some(error), makespan_95, .. })) =
+        if let (None, Some(wanted), Some(Odds { chance: Some(chance), chance_error: Some(error), safe_makespan, .. })) =
             (&infeasible, self.settings.chance, result.replay)
             && chance + 2.0 * error < wanted.0
         {
             let [chance, wanted] = [chance, wanted.0].map(|share| significant(100.0 * share, 3));
-            let cure = format!(
-                "it is done by {} s in 95% of the replays; allow more time, or ask for less",
-                rounded_up(makespan_95, 4)
-            );
+            let nearest = *result.nearest.insert(rounded_up(safe_makespan, 4));
+            let cure = format!("the nearest deadline that it meets with that chance is {nearest} s");
             (result.feasible, infeasible) = (
                 false,
                 Some(format!(

@@ -2,7 +2,8 @@
 
 use rayon::prelude::*;
 
-use super::output::{Answer, Audited};
+use super::audited::Audited;
+use super::output::Answer;
 use super::{Case, CloudAlgorithm, CloudSettings, front};
 use crate::cloud::search::{Graft, Renting, Shake};
 use crate::cloud::{Goal, Plan, baselines, ic_pcp};

@@ -3,6 +3,7 @@
 use serde::Serialize;
 
 use super::{Case, CloudSettings};
+use crate::cloud::Goal;
 use crate::cloud::preemptive::{Policy, Rules, Run, Terms, direct_parents, seconds, simulate, ticks};
 use crate::engine::Random;
 use crate::experiment::outcome::labelled;
@@ -16,8 +17,8 @@ const MOST_POINTS: usize = 2000;
 struct PolicyResult {
     algorithm: Policy,
     machines: usize,
-    /// Of the seconds in which tasks run, and of the transfers.
-    cost: f64,
+    /// Of the seconds in which tasks run, and of the transfers. It is no bill: boots and intervals do not count.
+    busy_cost: f64,
     makespan: f64,
     deadline: f64,
     mean_turnaround: f64,
@@ -82,7 +83,7 @@ pub(super) fn run(
     let result = PolicyResult {
         algorithm: policy,
         machines,
-        cost: (0..runs.len()).map(price).sum(),
+        busy_cost: (0..runs.len()).map(price).sum(),
         makespan: seconds(runs.iter().map(|run| run.finish).max().unwrap_or(0)),
         deadline: terms.overall_deadline,
         mean_turnaround: mean(&|task| seconds(runs[task].finish - runs[task].start)),
@@ -106,7 +107,7 @@ pub(super) fn run(
         ),
         ("turnaround", format!("{} s on average", significant(result.mean_turnaround, 7))),
         ("makespan", format!("{} s", significant(result.makespan, 7))),
-        ("cost", significant(result.cost, 7)),
+        ("busy cost", format!("{}, without boots or idle time", significant(result.busy_cost, 7))),
     ]);
     let measures = [
         ("failure_percent", result.failure_percent),
@@ -114,16 +115,20 @@ pub(super) fn run(
         ("system_failure_percent", result.system_failure_percent),
         ("mean_turnaround", result.mean_turnaround),
         ("makespan", result.makespan),
-        ("cost", result.cost),
+        ("busy_cost", result.busy_cost),
     ];
     let mut outcome = Outcome::new(&result, summary, Scored::new(&measures, None))?;
-    outcome.infeasible =
-        settings.deadline.filter(|deadline| deadline.0 < market.least_makespan() - market.least_boot()).map(|_| {
-            format!(
-                "the deadline is below the critical path\n  help: the nearest that {policy} meets is {} s",
-                rounded_up(result.makespan, 6)
-            )
-        });
+    let is_stated = settings.deadline.is_some() || settings.deadline_factor.is_some();
+    if is_stated && Goal::breaks(market.least_makespan() - market.least_boot(), result.deadline) {
+        let nearest = rounded_up(result.makespan, 6);
+        outcome.infeasible = Some(format!(
+            "the deadline is below the critical path\n  help: the nearest that {policy} meets is {nearest} s"
+        ));
+    } else if Goal::breaks(result.busy_cost, terms.budget) {
+        let nearest = rounded_up(result.busy_cost, 6);
+        outcome.infeasible =
+            Some(format!("{policy} does not keep to the budget\n  help: the nearest that it meets is {nearest}"));
+    }
     if session.wants_files {
         outcome.files.push(("tasks.csv", table.to_csv()));
         outcome.figures.push((

@@ -112,6 +112,7 @@ impl CloudSettings {
         let (is_policy, is_ga) = (algorithm.policy().is_some(), algorithm == CloudAlgorithm::Ga);
         let unused = [
             ("noise", is_policy && self.noise.take().is_some()),
+            ("billing_interval", is_policy && self.billing_interval.take().is_some()),
             ("chance", !is_ga && self.chance.take().is_some()),
             ("budget", is_policy && algorithm != CloudAlgorithm::DbdCto && self.budget.take().is_some()),
             ("machines", !is_policy && self.machines.take().is_some()),
@@ -138,6 +139,9 @@ impl CloudSettings {
             }
             _ if self.quantum.is_some_and(|quantum| quantum.0 < 1e-6) => {
                 ("the quantum is below a microsecond", "write one such as \"10 ms\"")
+            }
+            _ if self.billing_interval.is_some_and(|interval| interval.0 < 1e-3) => {
+                ("`billing_interval` is below 1 ms", "write one such as 1s or 1h")
             }
             Some(_) if self.noise.is_none() || !has_deadline || is_front => (
                 "a chance is that of one plan's meeting a deadline under noise",

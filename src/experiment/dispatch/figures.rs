@@ -6,7 +6,8 @@ use crate::dispatch::scenario::Purpose;
 use crate::dispatch::simulator::{Witness, simulate};
 use crate::report::{Bar, Boxes, Chart, Gantt, Line, Panel, Stroke};
 
-const WORKFLOWS_SHOWN: usize = 30;
+/// The timeline covers the mean times of this many stages.
+const STAGES_SHOWN: f64 = 20.0;
 
 pub fn policies(contest: &Contest, measure: &str) -> Boxes {
     let group = |entrant: &Entrant| (entrant.label(), entrant.runs.iter().map(contest.aim.measure()).collect());
@@ -31,28 +32,29 @@ pub fn training(errors: &[Errors]) -> Chart {
     Chart { title: "Back-propagation".into(), x_label: "epoch".into(), is_logarithmic: true, panels }
 }
 
-struct Bars(Vec<Bar>);
+/// Of the services that start before this time.
+struct Bars(Vec<Bar>, f64);
 
 impl Witness for Bars {
     fn serves(&mut self, workflow: usize, group: usize, row: usize, [start, end]: [f64; 2]) {
-        if workflow < WORKFLOWS_SHOWN {
+        if start < self.1 {
             self.0.push(Bar { row, start, end, label: (workflow + 1).to_string(), group, is_critical: false });
         }
     }
 }
 
 pub fn timeline(contest: &Contest, entrant: &Entrant) -> Gantt {
-    let (setting, mut bars) = (&contest.setting, Bars(Vec::new()));
+    let (setting, mut bars) = (&contest.setting, Bars(Vec::new(), STAGES_SHOWN * contest.setting.grid.unit()));
     let scenario = setting.scenario(setting.workflows, contest.seed, Purpose::Test, 0);
     simulate(&setting.grid, &scenario, entrant.rule(), contest.max_wait, &mut bars);
-    let shown = WORKFLOWS_SHOWN.min(setting.workflows);
+    let first = bars.0.iter().filter(|bar| bar.label == "1").map(|bar| bar.end).fold(0.0, f64::max);
     Gantt {
-        title: format!("{}, {}: the first {shown} workflows", contest.name, entrant.label()),
+        title: format!("{}, {}: the beginning of a run", contest.name, entrant.label()),
         rows: setting.grid.nodes.clone(),
         groups: setting.grid.kinds.iter().map(|kind| kind.name.clone()).collect(),
         transfers: Vec::new(),
         rents: Vec::new(),
-        marker: (bars.0.iter().map(|bar| bar.end).fold(0.0, f64::max), "all done".into()),
+        marker: (first, "workflow 1 ends".into()),
         bars: bars.0,
     }
 }

@@ -4,12 +4,13 @@ use std::path::Path;
 
 use super::DispatchSettings;
 use crate::dispatch::Dispatcher;
-use crate::dispatch::file::{PAPER, mismatch, read_grid, read_log};
+use crate::dispatch::file::{PAPER, mismatch, read_grid};
+use crate::dispatch::log::read_log;
 use crate::dispatch::policy::Policy;
 use crate::dispatch::scenario::{Arrivals, Setting};
 use crate::experiment::Session;
 use crate::experiment::outcome::file_name;
-use crate::files::{InputError, Source};
+use crate::files::{InputError, Source, Warnings, limits};
 
 /// It must have been trained for the grid in `grid`, if there is one.
 pub fn read_policy(path: &Path, grid: Option<&Path>) -> Result<Dispatcher, InputError> {
@@ -18,7 +19,7 @@ pub fn read_policy(path: &Path, grid: Option<&Path>) -> Result<Dispatcher, Input
         |error: crate::dispatch::Error| source.error(error.to_string(), "give a .policy.json from a results folder");
     let dispatcher = Dispatcher::from_json(&source.text).map_err(unreadable)?;
     if let Some(path) = grid {
-        check(&dispatcher, &read_grid(&Source::read(path)?)?.0, &source.name)?;
+        check(&dispatcher, &read_grid(&Source::read(path)?, &mut Warnings::default())?.0, &source.name)?;
     }
     Ok(dispatcher)
 }
@@ -37,8 +38,8 @@ pub fn load(
 ) -> Result<(String, Setting, Option<Policy>), InputError> {
     let paper = "the paper's grid";
     let (mut setting, stated) = match &settings.grid {
-        Some(path) => session.read(path, |source, _| read_grid(source))?,
-        None => read_grid(&Source::new(paper, PAPER))?,
+        Some(path) => session.read(path, read_grid)?,
+        None => read_grid(&Source::new(paper, PAPER), &mut Warnings::default())?,
     };
     let mut saved = None;
     if let Some(path) = &settings.policy_file {
@@ -62,7 +63,7 @@ pub fn load(
     match (rate, log, &mut setting.arrivals) {
         (Some(_), Some(_), _) => return Err(InputError::new("both `rate` and `log` are set", "keep one of them")),
         (_, Some(path), _) => {
-            let log = session.read(&path, |source, warnings| read_log(source, &setting.grid, warnings))?;
+            let mut log = session.read(&path, |source, warnings| read_log(source, &setting.grid, warnings))?;
             setting.workflows = workflows.map_or(log.len(), |count| count.min(log.len()));
             if setting.workflows < log.len() {
                 session.monitor.warn(&format!(
@@ -71,10 +72,18 @@ pub fn load(
                     log.len()
                 ));
             }
+            log.truncate(setting.workflows);
             setting.arrivals = Arrivals::Logged(log);
         }
         (stated, _, Arrivals::Drawn { rate, .. }) => *rate = stated.map(|rate| rate.0),
         _ => {}
     }
+    let stages = setting.grid.kinds.iter().map(|kind| kind.stages.len()).max().unwrap_or(0);
+    limits::check(
+        setting.workflows.saturating_mul(stages),
+        limits::STAGES,
+        "stages of all workflows",
+        "simulate fewer workflows",
+    )?;
     Ok((settings.grid.as_deref().map_or(paper.into(), file_name), setting, saved))
 }

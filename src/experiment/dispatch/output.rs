@@ -62,9 +62,14 @@ pub fn outcome(contest: &Contest, training: &Training, session: &mut Session) ->
     }
 
     let name = if contest.aim == Aim::TotalTime { "total time" } else { "mean turnaround" };
-    let arrival = entrants.iter().find(|entrant| entrant.name == Some(PolicyName::Arrival) && entrants.len() > 1);
+    let arrival =
+        entrants.iter().find(|entrant| entrant.name == Some(PolicyName::Arrival) && entrant.name != best.name);
     let gain = arrival
         .map(|arrival| format!(", {} that in the order of arrival", compared(best.mean(aim), arrival.mean(aim))));
+    let runs = match contest.setting.stretches(1) {
+        Some(_) => counted(best.runs.len(), "run") + " of the log, with fresh noise",
+        None => counted(best.runs.len(), "fresh run"),
+    };
     let mut lines = vec![
         (
             "grid",
@@ -76,14 +81,7 @@ pub fn outcome(contest: &Contest, training: &Training, session: &mut Session) ->
                 grid.in_flight
             ),
         ),
-        (
-            "arrivals",
-            format!(
-                "{}; means of {}",
-                counted(contest.setting.workflows, "workflow"),
-                counted(best.runs.len(), "fresh run")
-            ),
-        ),
+        ("arrivals", format!("{}; means of {}", counted(contest.setting.workflows, "workflow"), runs)),
         (
             "best",
             format!("{}: a {name} of {} s{}", best.label(), significant(best.mean(aim), 6), gain.unwrap_or_default()),

@@ -82,7 +82,7 @@ pub struct DispatchSettings {
     /// The units in a network's hidden layer [default: 10]
     #[arg(long, value_name = "N", help_heading = TRAINING)]
     pub hidden: Option<Count<1, 1000>>,
-    /// How often a network sees each record [default: 300, and fewer above 10,000 records]
+    /// How often a network sees each record [default: 600, and fewer above 10,000 records]
     #[arg(long, value_name = "N", help_heading = TRAINING)]
     pub epochs: Option<Count<1, 100_000>>,
 }

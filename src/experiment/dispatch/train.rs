@@ -92,7 +92,7 @@ impl Training {
         };
         let course = Course {
             hidden: settings.hidden.get_or_insert(Count(10)).size(),
-            epochs: settings.epochs.get_or_insert(Count((3_000_000 / self.records.len() as u64).clamp(10, 300))).size(),
+            epochs: settings.epochs.get_or_insert(Count((6_000_000 / self.records.len() as u64).clamp(10, 600))).size(),
             target: *settings.predict.get_or_insert(Target::Time),
             seed: contest.seed,
         };

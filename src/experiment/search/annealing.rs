@@ -59,15 +59,15 @@ impl Search<'_> {
         let evolved = self.run(self.arrange(problem, breeding)?, None, Some(&uncovered), session)?;
         Ok(evolved.map(|state| {
             let mut members: Vec<_> = state.front().into_iter().cloned().collect();
-            // Rounding alone is no reason to accept a worse value of the other objective.
+            // A millionth is no reason to accept a worse value of the other objective.
             members.dedup_by(|later, earlier| {
                 let [own, other] =
                     [&*later, &*earlier].map(|member| [0, 1].map(|axis| member.score.objectives()[axis]));
-                let is_as_good = own[0] <= other[0] * (1.0 + 1e-9);
+                let is_as_good = own[0] <= other[0] * (1.0 + 1e-6);
                 if is_as_good {
                     std::mem::swap(later, earlier);
                 }
-                is_as_good || own[1] >= other[1] * (1.0 - 1e-9)
+                is_as_good || own[1] >= other[1] * (1.0 - 1e-6)
             });
             (members, uncovered(&state))
         }))

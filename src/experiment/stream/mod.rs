@@ -1,5 +1,6 @@
 //! The `[stream]` experiment.
 
+mod audited;
 mod deploy;
 mod figures;
 mod output;
@@ -44,6 +45,11 @@ pub(super) fn run(settings: &mut StreamSettings, mut search: Search, session: &m
         session
             .monitor
             .warn("no task is split, since every node has one core; give --cores N, or `cores` in the platform");
+    }
+    if split == Split::None && !settings.divisible.is_empty() {
+        session.monitor.warn(&format!(
+            "stream.divisible has no effect, since {algorithm} splits no task here; give --split marked"
+        ));
     }
     let case = Case { name: super::outcome::file_name(origin.as_ref()), workflow, platform, model };
     let cluster = deploy::connect(settings, &case.platform)?;

@@ -2,6 +2,7 @@
 
 use serde::Serialize;
 
+use super::audited::{Audited, PLACED, Placed, audited};
 use super::deploy::{self, Deployment};
 use super::place::{Found, Partitioning, yardstick};
 use super::simulation::{self, Simulated};
@@ -11,10 +12,10 @@ use crate::experiment::outcome::{compared, labelled};
 use crate::experiment::search::Effort;
 use crate::experiment::{Error, Outcome, Scored, Session};
 use crate::report::{Cell, Table};
+use crate::stream::Resource;
 use crate::stream::export::Export;
 use crate::stream::flink::Cluster;
 use crate::stream::search::Goal;
-use crate::stream::{Feed, Operator, Pipeline, Placement, Resource, Timing, simulate};
 use crate::units::{counted, rounded_down, rounded_up, significant};
 
 #[derive(Serialize)]
@@ -44,59 +45,6 @@ struct StreamResult<'a> {
     deployment: Option<Deployment>,
     loads: Vec<serde_json::Value>,
     placement: Vec<Placed<'a>>,
-}
-
-#[derive(Serialize)]
-struct Placed<'a> {
-    id: &'a str,
-    node: &'a str,
-    cores: usize,
-    is_copy: bool,
-    /// Of an item that has the pipeline to itself.
-    start: f64,
-    finish: f64,
-}
-
-const PLACED: [&str; 6] = ["id", "node", "cores", "copy", "start", "finish"];
-
-impl Placed<'_> {
-    fn row(&self) -> Vec<Cell> {
-        let copy = if self.is_copy { "yes" } else { "no" };
-        vec![self.id.into(), self.node.into(), self.cores.into(), copy.into(), self.start.into(), self.finish.into()]
-    }
-}
-
-/// A placement whose measures the simulator and the pipeline's own loads have confirmed.
-struct Audited<'a> {
-    pipeline: Pipeline,
-    placed: Vec<Placed<'a>>,
-    loads: Vec<(Resource, f64)>,
-    bottleneck: Resource,
-    measures: [f64; 2],
-}
-
-fn audited<'a>(case: &'a Case, placement: &Placement) -> Result<Audited<'a>, Error> {
-    let timing = Timing::of(&case.model, placement);
-    let pipeline = Pipeline::new(&case.model, placement, &timing);
-    let flow = simulate(&pipeline, Feed { items: 1, queue: 1, interval: 0.0, supply: 1, is_traced: true });
-    let loads: Vec<_> = pipeline.loads().into_iter().collect();
-    let busiest = loads.iter().rev().max_by(|a, b| a.1.total_cmp(&b.1)).copied();
-    let (measures, is_near) = ([timing.latency, timing.period], |a: f64, b: f64| (a - b).abs() <= 1e-9 * b);
-    let (Some((bottleneck, period)), Some(&latency)) = (busiest, flow.exits.first()) else {
-        return Err(Error::Internal("no item passes the placement".into()));
-    };
-    if !is_near(latency, measures[0]) || !is_near(period, measures[1]) {
-        return Err(Error::Internal(format!("the simulator finds {:?}, and not {measures:?}", [latency, period])));
-    }
-    let place = |&Operator { task, node, parts, is_copy, .. }: &Operator| {
-        let (id, node) = (&case.workflow.tasks[task].id, &case.platform.machines[node].name);
-        Placed { id, node, cores: parts as usize, is_copy, start: 0.0, finish: 0.0 }
-    };
-    let mut placed: Vec<Placed> = pipeline.operators.iter().map(place).collect();
-    for spell in flow.trace.iter().filter(|spell| matches!(spell.resource, Resource::Node(_))) {
-        (placed[spell.operator].start, placed[spell.operator].finish) = (spell.start, spell.end);
-    }
-    Ok(Audited { pipeline, placed, loads, bottleneck, measures })
 }
 
 pub fn outcome(
@@ -158,9 +106,9 @@ pub fn outcome(
     outcome.files = vec![
         ("placement.csv", Table::new(&PLACED, result.placement.iter().map(Placed::row)).to_csv()),
         ("loads.csv", loads.to_csv()),
-        ("Placement.java", export.flink().into()),
         ("storm.yaml", export.storm().into()),
     ];
+    outcome.files.extend(export.flink().map(|text| ("Placement.java", text.into())));
     if !found.front.is_empty() {
         let mut rows = Vec::new();
         for (number, member) in (1usize..).zip(&found.front) {
@@ -243,8 +191,9 @@ fn summary(case: &Case, found: &Found, result: &StreamResult, nodes: usize, sess
     }));
     lines.extend(found.rivals.iter().find(|rival| rival.0 == yardstick(&case.model)).map(
         |&(name, [latency, period])| {
-            let [latency, throughput] = [compared(result.latency, latency), compared(result.throughput, 1.0 / period)];
-            ("beside", format!("{name}: the latency is {latency} its, and the throughput {throughput}"))
+            let [latency, throughput] = [(result.latency, latency), (result.throughput, 1.0 / period)]
+                .map(|(own, theirs)| format!("{} (ours is {} it)", shown(theirs), compared(own, theirs)));
+            ("beside", format!("{name}: a latency of {latency}, a throughput of {throughput}"))
         },
     ));
     lines.extend(result.simulation.iter().flat_map(Simulated::lines));

@@ -33,7 +33,10 @@ pub fn run(
     limits::check(steps, limits::SIMULATED_STEPS, "steps (items times tasks and edges)", "give fewer --items")?;
     let interval = settings.rate.map_or(0.0, |rate| 1.0 / rate.0);
     let flow = simulate(pipeline, Feed { items, queue, interval, supply: usize::MAX, is_traced: false });
-    let busiest = flow.busy.iter().max_by(|a, b| a.1.total_cmp(&b.1));
+    let busiest = flow.bottleneck(pipeline);
+    if interval > 0.0 && interval < period * (1.0 - 1e-9) {
+        session.monitor.warn("the placement cannot keep up with this `rate`, so the source is held back");
+    }
     if (flow.throughput() * period.max(interval) - 1.0).abs() > 0.02 {
         session.monitor.warn("the simulated throughput is not the steady one; give more --items, or a longer --queue");
     }
@@ -44,7 +47,7 @@ pub fn run(
         mean_latency: flow.latencies().sum::<f64>() / flow.latencies().len() as f64,
         max_latency: flow.latencies().fold(0.0, f64::max),
         bottleneck: busiest.map(|busiest| busiest.0.name(&case.platform)).unwrap_or_default(),
-        utilization: busiest.map_or(0.0, |busiest| (busiest.1 / flow.span()).min(1.0)),
+        utilization: busiest.map_or(0.0, |busiest| busiest.1),
     })
 }
 

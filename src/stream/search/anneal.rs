@@ -21,10 +21,6 @@ pub struct Annealer {
     starts: Vec<f64>,
 }
 
-fn log_between(low: f64, high: f64, random: &mut Random) -> f64 {
-    low * libm::pow(high / low, random.unit())
-}
-
 impl Annealer {
     /// Leaves the best placement that it meets.
     pub fn anneal(&mut self, model: &Model, best: &mut Placement, aim: Goal, steps: u64, random: &mut Random) {
@@ -35,9 +31,9 @@ impl Annealer {
             return;
         }
         let (tasks, nodes) = (model.tasks() as f64, model.nodes() as f64);
-        let (penalty, smoothing) = (log_between(1.0, 10.0, random), log_between(0.01, 1.0, random));
+        let (penalty, smoothing) = (random.log_between(1.0, 10.0), random.log_between(0.01, 1.0));
         // Unlike the greatest load, the loads above a level fall with each node that is relieved.
-        let level = period * (1.0 - log_between(0.003, 0.3, random));
+        let level = period * (1.0 - random.log_between(0.003, 0.3));
         let above = |timing: &Timing, level: f64| timing.loads().map(|load| later(load - level, 0.0)).sum::<f64>();
         let energy_of = |timing: &Timing| match aim {
             Goal::LeastLatency { period } => {
@@ -51,7 +47,7 @@ impl Annealer {
             }
         };
         // The right temperature depends on how far the placement has come, so each annealing draws its own.
-        let (heat, mut energy) = (log_between(0.005, 1.0, random) / tasks, 0.0);
+        let (heat, mut energy) = (random.log_between(0.005, 1.0) / tasks, 0.0);
         for step in 0..steps {
             let is_sorting = step.is_multiple_of(SORT_EVERY);
             self.changed.clone_from(&self.current);
@@ -70,16 +66,20 @@ impl Annealer {
             if step == 0 || own <= energy - temperature * libm::log(1.0 - random.unit()) {
                 std::mem::swap(&mut self.current, &mut self.changed);
                 energy = own;
-                self.take_note(aim);
+                self.take_note(model, aim);
             }
         }
         best.prune(model);
     }
 
-    fn take_note(&mut self, aim: Goal) {
+    fn take_note(&mut self, model: &Model, aim: Goal) {
         let Self { timing, current, urgent, starts, .. } = self;
         starts.clear();
         starts.extend(timing.starts.iter().map(|start| start.time));
+        // A copy's children may start before their entry does, and must not be sorted ahead of it.
+        for entry in current.copies.iter().map(|copy| copy.0 as usize) {
+            starts[entry] = model.children[entry].iter().map(|arc| starts[arc.task]).fold(starts[entry], f64::min);
+        }
         urgent.clear();
         let is_latency_at_stake = match aim {
             Goal::LeastLatency { period } => !Goal::breaks(timing.period, period),

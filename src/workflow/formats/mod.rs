@@ -1,5 +1,6 @@
 //! Workflow files, recognised by their content.
 
+mod census;
 pub mod columns;
 mod dax;
 mod dot;
@@ -115,6 +116,7 @@ impl Reading<'_> {
             return Err(source.error("the file is empty", "give a workflow with at least one task"));
         }
         let format = Format::of(source);
+        census::check(source, format)?;
         if self.options.edges.is_some() && format != Format::Csv {
             return Err(
                 source.error(format!("a {format} file states its own edges"), "leave --edges out; it is for CSV")

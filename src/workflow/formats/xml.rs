@@ -49,7 +49,9 @@ impl<'a> Tag<'a> {
     }
 
     pub fn attributes<const N: usize>(&self, names: [&str; N]) -> Result<[Option<Cow<'a, str>>; N], InputError> {
-        let malformed = |error: &dyn std::error::Error| self.error(error.to_string(), "correct the XML here");
+        let malformed = |error: &dyn std::error::Error| {
+            self.error(error.to_string(), "correct the XML here; entities of a file's own are not expanded")
+        };
         let mut values = [const { None }; N];
         for attribute in Attributes::new(self.attributes, 0).with_checks(false) {
             let attribute = attribute.map_err(|error| malformed(&error))?;

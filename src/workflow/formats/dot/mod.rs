@@ -3,9 +3,12 @@
 mod lexer;
 mod parser;
 
+use std::hash::BuildHasher;
 use std::str::FromStr;
 
-use lexer::{Lexer, Token};
+use rustc_hash::{FxBuildHasher, FxHashSet};
+
+use lexer::{Class, Lexer, Token};
 use parser::{Attributes, Node};
 
 use super::Reading;
@@ -25,6 +28,22 @@ pub fn recognises(source: &Source) -> bool {
     start
         .first()
         .is_some_and(|first| first.is("digraph") || first.is("graph") && start.iter().any(|token| token.is("{")))
+}
+
+/// How many nodes are named, up to `most`.
+pub fn count_names(source: &Source, most: usize) -> usize {
+    let (mut lexer, mut names, mut is_inside) = (Lexer::new(source), FxHashSet::default(), false);
+    let mut pending: Option<Token> = None;
+    while let Some(token) = lexer.token().ok().filter(|token| token.class != Class::End && names.len() < most) {
+        let name = pending.take().filter(|_| !token.is("=") && !token.is("{"));
+        names.extend(name.map(|name| FxBuildHasher.hash_one(name.raw)));
+        if ["=", ":"].iter().any(|symbol| token.is(symbol)) {
+            _ = lexer.token();
+        }
+        is_inside = token.is("[") || is_inside && !token.is("]");
+        pending = Some(token).filter(|token| !is_inside && token.is_name());
+    }
+    names.len()
 }
 
 pub fn read(source: &Source, reading: &mut Reading) -> Result<Workflow, InputError> {

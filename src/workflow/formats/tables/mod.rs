@@ -13,7 +13,18 @@ use crate::units::Seconds;
 use crate::workflow::draft::{Draft, Item, UNSTATED};
 use crate::workflow::{Task, Work, Workflow};
 
-const PARENTS: &[&str] = &["parents", "parent", "depends_on", "dependencies", "predecessors", "after"];
+const PARENTS: &[&str] = &[
+    "parents",
+    "parent",
+    "depends_on",
+    "dependencies",
+    "dependency",
+    "predecessors",
+    "predecessor",
+    "prerequisites",
+    "prerequisite",
+    "after",
+];
 
 pub fn read(source: &Source, reading: &mut Reading) -> Result<Workflow, InputError> {
     let mut table = task_table(source)?;
@@ -156,9 +167,11 @@ mod tests {
 
     #[test]
     fn units_come_from_cells_or_else_from_the_header() {
-        for name in ["Runtime (min)", "duration [min]", "runtime_minutes", "time in min"] {
+        for name in ["Runtime (min)", "duration [min]", "runtime_minutes", "Minutes", "time in min"] {
             assert_eq!(runtimes(&read(&format!("Plan\n\nTask;{name}\na;1,5\nb;2 h")).0), [90.0, 7200.0]);
         }
+        assert_eq!(runtimes(&read("Task,Duration,Predecessor\na,1:30:00,\nb,0:00:02.5,a").0), [5400.0, 2.5]);
+        assert!(refusal("id,runtime\na,1:30").contains("hours or minutes"));
         assert!(refusal("id,runtime (years)\na,1").contains("no known unit"));
     }
 

@@ -1,29 +1,17 @@
 //! Conditions and formulas, such as `residual < 1e-6 and not message contains 'nan'`.
 
+mod parse;
+mod value;
+
+pub use value::Value;
+
 use std::collections::BTreeMap;
-use std::fmt;
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
 use crate::files::InputError;
 use crate::units::significant;
-
-/// Bounds the depth of recursion too.
-const MOST_TOKENS: usize = 200;
-/// From the loosest to the tightest. `not` binds between the second and the third.
-const OPERATORS: [&[&str]; 5] =
-    [&["or"], &["and"], &["<=", ">=", "==", "!=", "<", ">", "contains"], &["+", "-"], &["*", "/"]];
-/// Each with its number of arguments.
-const FUNCTIONS: [(&str, usize); 4] = [("abs", 1), ("round", 1), ("min", 2), ("max", 2)];
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
-#[serde(untagged, expecting = "this is not a value; write a number, text in quotes, true or false")]
-pub enum Value {
-    Truth(bool),
-    Whole(i64),
-    Number(f64),
-    Text(String),
-}
+use parse::{OPERATORS, binary, tokens, unexpected};
 
 pub type Values = BTreeMap<String, Value>;
 /// The value of each name that has one.
@@ -42,47 +30,6 @@ enum Node {
     Not(Box<Node>),
     Call(&'static str, Vec<Node>),
     Binary(&'static str, Box<[Node; 2]>),
-}
-
-impl Value {
-    /// What a program printed. JSON cannot hold a number that is not finite, so that stays text.
-    pub fn read(text: &str) -> Self {
-        let number = text.parse().ok().filter(|number: &f64| number.is_finite()).map(Self::Number);
-        text.parse()
-            .ok()
-            .map(Self::Whole)
-            .or(number)
-            .or(text.parse().ok().map(Self::Truth))
-            .unwrap_or(Self::Text(text.into()))
-    }
-
-    /// One that prints as `text` again.
-    pub fn verbatim(text: &str) -> Self {
-        Some(Self::read(text)).filter(|value| value.to_string() == text).unwrap_or_else(|| Self::Text(text.into()))
-    }
-
-    pub fn number(&self) -> Option<f64> {
-        match *self {
-            Self::Whole(whole) => Some(whole as f64),
-            Self::Number(number) => Some(number),
-            Self::Text(ref text) => text.parse().ok().filter(|number: &f64| number.is_finite()),
-            Self::Truth(_) => None,
-        }
-    }
-}
-
-impl fmt::Display for Value {
-    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        match self {
-            Self::Truth(truth) => truth.fmt(formatter),
-            Self::Whole(whole) => whole.fmt(formatter),
-            Self::Number(number) if *number != 0.0 && !(1e-5..1e15).contains(&number.abs()) => {
-                write!(formatter, "{number:e}")
-            }
-            Self::Number(number) => number.fmt(formatter),
-            Self::Text(text) => text.fmt(formatter),
-        }
-    }
 }
 
 pub fn is_name(text: &str) -> bool {
@@ -160,87 +107,6 @@ impl<'de> Deserialize<'de> for Expression {
             Value::Text(text) => Self::parse(&text).map_err(de::Error::custom),
             constant => Self::parse(&constant.to_string()).map_err(de::Error::custom),
         }
-    }
-}
-
-fn unexpected(token: &str) -> String {
-    format!(
-        "the expression cannot go on with `{token}`; write one such as \"size * 2\" or \"status == 3 and attempt < 2\""
-    )
-}
-
-fn tokens(text: &str) -> Result<Vec<&str>, String> {
-    let (mut tokens, mut rest) = (Vec::new(), text.trim_start());
-    while let Some(first) = rest.chars().next() {
-        let is_part = |&(at, letter): &(usize, char)| {
-            let is_sign = first.is_ascii_digit() && "+-".contains(letter) && rest[..at].ends_with(['e', 'E']);
-            letter.is_alphanumeric() || "._".contains(letter) || is_sign
-        };
-        let length = match first {
-            '\'' | '"' => rest[1..].find(first).ok_or("a quote is not closed; close it")? + 2,
-            '<' | '>' | '=' | '!' if rest[1..].starts_with('=') => 2,
-            _ => {
-                rest.char_indices().find(|part| !is_part(part)).map_or(rest.len(), |part| part.0).max(first.len_utf8())
-            }
-        };
-        tokens.push(&rest[..length]);
-        rest = rest[length..].trim_start();
-        if tokens.len() > MOST_TOKENS {
-            return Err("the expression is too long; split it into several".into());
-        }
-    }
-    Ok(tokens)
-}
-
-fn binary(level: usize, rest: &mut &[&str]) -> Result<Node, String> {
-    let Some(operators) = OPERATORS.get(level) else { return atom(rest) };
-    if level == 2 && rest.first() == Some(&"not") {
-        *rest = &rest[1..];
-        return Ok(Node::Not(binary(level, rest)?.into()));
-    }
-    let mut node = binary(level + 1, rest)?;
-    for count in 0.. {
-        let Some(operator) = operators.iter().find(|operator| rest.first() == Some(operator)) else { break };
-        if level == 2 && count > 0 {
-            return Err("comparisons do not chain; join them with `and`".into());
-        }
-        *rest = &rest[1..];
-        node = Node::Binary(operator, [node, binary(level + 1, rest)?].into());
-    }
-    Ok(node)
-}
-
-fn atom(rest: &mut &[&str]) -> Result<Node, String> {
-    match *rest.split_off_first().ok_or("the expression ends too early; complete it")? {
-        "-" => Ok(Node::Binary("-", [Node::Constant(Value::Whole(0)), atom(rest)?].into())),
-        "(" => {
-            let inner = binary(0, rest)?;
-            rest.split_off_first()
-                .filter(|token| **token == ")")
-                .map(|_| inner)
-                .ok_or("a bracket is not closed; close it".into())
-        }
-        name if is_name(name) && rest.first() == Some(&"(") => {
-            let known = FUNCTIONS.iter().find(|known| known.0 == name);
-            let &(name, count) = known.ok_or(format!("`{name}` is no function; use abs, round, min or max"))?;
-            let misfit = || format!("`{name}` takes {count} in its brackets; separate arguments with a comma");
-            let mut argument = |before: &&str| {
-                rest.split_off_first().filter(|token| *token == before).ok_or_else(misfit).and_then(|_| binary(0, rest))
-            };
-            let arguments = ["(", ","][..count].iter().map(&mut argument).collect::<Result<_, _>>()?;
-            rest.split_off_first()
-                .filter(|token| **token == ")")
-                .map(|_| Node::Call(name, arguments))
-                .ok_or_else(misfit)
-        }
-        name if is_name(name) => Ok(Node::Name(name.to_owned())),
-        quoted if quoted.starts_with(['\'', '"']) => {
-            Ok(Node::Constant(Value::Text(quoted[1..quoted.len() - 1].into())))
-        }
-        other => Some(Value::read(other))
-            .filter(|value| !matches!(value, Value::Text(_)))
-            .map(Node::Constant)
-            .ok_or_else(|| unexpected(other)),
     }
 }
 

@@ -1,0 +1,30 @@
+//! Counting a file's tasks without building them, so that too many are refused before the memory runs out.
+
+use super::{Format, dot};
+use crate::files::{InputError, Source, limits};
+
+/// Where the count errs it is too low, and the reader finds the true one.
+pub fn check(source: &Source, format: Format) -> Result<(), InputError> {
+    let text = &source.text;
+    if (text.len() as u64) < 4 * limits::TASKS {
+        return Ok(());
+    }
+    let lines = |starts: fn(&str) -> bool| text.lines().filter(|line| starts(line.trim_start())).count();
+    let tasks = match format {
+        Format::Json => text.matches("\"id\"").count(),
+        Format::WfCommons => text.matches("\"parents\"").count(),
+        Format::Toml => lines(|line| line.starts_with("[[task") || line.starts_with("{ id") || line.starts_with("{id")),
+        Format::Dax => text.matches("<job ").count(),
+        // A title and a header may stand above the rows.
+        Format::Csv => lines(|line| line.contains(char::is_alphanumeric)).saturating_sub(lines_above(text)),
+        Format::Stg => text.split_whitespace().next().and_then(|count| count.parse().ok()).unwrap_or(0),
+        Format::Dot => dot::count_names(source, limits::TASKS as usize + 1),
+    };
+    limits::check(tasks, limits::TASKS, "tasks", "split the workflow").map_err(|error| error.in_file(&source.name))
+}
+
+/// Those before the first line with a number for a cell.
+fn lines_above(text: &str) -> usize {
+    let has_number = |line: &str| line.split([',', ';', '\t', '|']).any(|cell| cell.trim().parse::<f64>().is_ok());
+    text.lines().take(32).take_while(|line| !has_number(line)).count()
+}
