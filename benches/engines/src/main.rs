@@ -1,6 +1,6 @@
 //! darwinflow's engine beside radiate and genetic_algorithm, and on one thread beside two.
 //!
-//! `cargo run --release --manifest-path benches/engines/Cargo.toml`
+//! `cargo bench --manifest-path benches/engines/Cargo.toml`
 //!
 //! All breed 200 generations of 1,000 by tournaments of 2 and one-point crossover at 0.8, and redraw on average one gene
 //! of each child. The contenders take turns, so that all meet the same noise.

@@ -1,6 +1,6 @@
 //! No text may make one of our own parsers panic, hang or exhaust the memory. READER names the parser.
 //!
-//! `READER=dot RUSTC_BOOTSTRAP=1 cargo fuzz run --sanitizer none readers FOLDER_OF_SAMPLES -- -max_total_time=600`
+//! `READER=dot RUSTC_BOOTSTRAP=1 cargo fuzz run --fuzz-dir .fuzz --sanitizer none readers SAMPLES -- -max_total_time=600`
 
 #![no_main]
 
