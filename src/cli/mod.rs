@@ -11,8 +11,10 @@ mod init;
 mod inspect;
 mod plot;
 mod regress;
+mod reproduce;
 mod resume;
 mod route;
+mod running;
 mod schema;
 mod solve;
 mod steer;
@@ -62,7 +64,7 @@ enum Command {
     Status(steer::Status),
     Steer(steer::Steer),
     Resume(resume::Resume),
-    Reproduce(solve::Reproduce),
+    Reproduce(reproduce::Reproduce),
     Plot(plot::Plot),
     Inspect(inspect::Inspect),
     Convert(convert::Convert),
