@@ -29,7 +29,7 @@ mod workflows;
 pub use checkpoint::{Checkpoint, Kind};
 pub use checkpoints::{Checkpoints, Interval};
 pub use cloud::{CloudAlgorithm, CloudSettings};
-pub use dispatch::{DispatchSettings, PolicyName, read_policy};
+pub use dispatch::{DispatchSettings, PolicyName, dispatch_sizes, read_policy};
 pub use draft::{Draft, Key, RIVALS, flattened, split_assignment};
 pub use execution::{Executed, execute, mended};
 pub use folder::{RESULT, ResultsFolder};

@@ -1,11 +1,10 @@
 //! Table 1 of Vukmirovic et al. 2011 in simulation, beside the paper's values.
 
-use rayon::prelude::*;
 use serde_json::json;
 
-use super::reproduction::measured;
+use super::reproduction::Silent;
 use crate::dispatch::learning::Target;
-use crate::experiment::{DispatchSettings, Error, Experiment, PolicyName, Results, to_json};
+use crate::experiment::{DispatchSettings, Error, Experiment, PolicyName, Results, Session, dispatch_sizes, to_json};
 use crate::report::{Cell, Chart, Line, Panel, Stroke, Table};
 use crate::units::{Count, significant};
 
@@ -20,24 +19,21 @@ const PAPER: [(u64, [f64; 5]); 6] = [
 ];
 
 const ASSUMPTIONS: &str = "The paper's seconds are quotations from real hardware. It gives neither the stages' times nor \
-    the number in flight, so ours are a simulation's, on arrival orders that no training saw.";
-
-/// The six policies and the lower bound; and the two networks when they predict the delay.
-fn of_size(base: &Experiment, workflows: u64) -> Result<(Vec<f64>, Vec<f64>), Error> {
-    let varied = |policy: PolicyName, predict: Target| {
-        let (workflows, policy, predict) = (Some(Count(workflows)), Some(policy), Some(predict));
-        let dispatch =
-            Some(DispatchSettings { workflows, policy, predict, ..base.dispatch.clone().unwrap_or_default() });
-        measured(Experiment { dispatch, ..base.clone() })
-    };
-    let all = varied(PolicyName::All, Target::Time)?;
-    let with_delay = |place: usize| varied(PolicyName::SIX[place], Target::Delay)?(PolicyName::KEYS[place]);
-    let times = PolicyName::KEYS.into_iter().chain(["lower_bound"]).map(all).collect::<Result<_, _>>()?;
-    Ok((times, (3..5).into_par_iter().map(with_delay).collect::<Result<_, _>>()?))
-}
+    the number in flight, so ours are a simulation's, on arrival orders that no training saw. \
+    Each policy is trained once, for 1,000 workflows.";
 
 pub fn hann(base: &Experiment) -> Result<Results, Error> {
-    let (ours, delays): (Vec<_>, Vec<_>) = PAPER.iter().map(|row| of_size(base, row.0)).collect::<Result<_, _>>()?;
+    let sizes = PAPER.map(|row| row.0 as usize);
+    let varied = |policy: PolicyName, predict: Target| {
+        let (workflows, policy, predict) = (Some(Count(PAPER[5].0)), Some(policy), Some(predict));
+        let dispatch =
+            Some(DispatchSettings { workflows, policy, predict, ..base.dispatch.clone().unwrap_or_default() });
+        dispatch_sizes(Experiment { dispatch, ..base.clone() }, &sizes, &mut Session::new(&mut Silent))
+    };
+    let ours = varied(PolicyName::All, Target::Time)?;
+    let (simple, hierarchical) =
+        rayon::join(|| varied(PolicyName::Simple, Target::Delay), || varied(PolicyName::Hierarchical, Target::Delay));
+    let delays = Vec::from_iter(simple?.iter().zip(hierarchical?).map(|(first, second)| vec![first[0], second[0]]));
     let paper: Vec<Vec<f64>> = PAPER.iter().map(|row| row.1.into()).collect();
     let table = |columns: &[&str], rows: &[Vec<f64>]| {
         let row = |(size, own): (u64, &Vec<f64>)| {

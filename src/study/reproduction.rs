@@ -50,7 +50,7 @@ impl Reproduction {
     }
 }
 
-struct Silent;
+pub(super) struct Silent;
 
 impl Monitor for Silent {
     fn warn(&mut self, _: &str) {}

@@ -12,7 +12,7 @@ pub use settings::{DispatchSettings, PolicyName};
 use rayon::prelude::*;
 
 use super::search::Search;
-use super::{Error, Outcome, Session};
+use super::{Error, Experiment, Outcome, Session};
 use crate::dispatch::policy::Policy;
 use crate::dispatch::scenario::{Purpose, Setting};
 use crate::dispatch::simulator::{Measures, Rule, simulate};
@@ -66,11 +66,54 @@ impl Entrant {
     }
 }
 
-pub(super) fn run(
+impl Contest {
+    /// Replaces the runs and the lower bound with those of scenarios that no training saw.
+    fn test(&mut self, workflows: usize, repeats: Option<usize>) -> usize {
+        let repeats = repeats.unwrap_or(1_000_000usize.div_ceil(workflows).min(30));
+        self.lower_bound = 0.0;
+        self.entrants.iter_mut().for_each(|entrant| entrant.runs.clear());
+        // One scenario at a time, so that memory does not grow with the threads.
+        for number in 0..repeats {
+            let (grid, scenario) =
+                (&self.setting.grid, self.setting.scenario(workflows, self.seed, Purpose::Test, number));
+            self.lower_bound += scenario.lower_bound / repeats as f64;
+            self.entrants.par_iter_mut().for_each(|entrant| {
+                entrant.runs.push(simulate(grid, &scenario, entrant.rule(), self.max_wait, &mut ()));
+            });
+        }
+        repeats
+    }
+}
+
+pub(super) fn run(settings: &mut DispatchSettings, search: Search, session: &mut Session) -> Result<Outcome, Error> {
+    let (mut contest, training) = trained(settings, search, session)?;
+    let repeats = contest.test(contest.setting.workflows, settings.repeats.map(|count| count.size()));
+    settings.repeats = Some(Count(repeats as u64));
+    output::outcome(&contest, &training, session)
+}
+
+/// Trains once. Gives for each number of workflows each policy's mean, and then the lower bound.
+pub fn dispatch_sizes(
+    mut experiment: Experiment,
+    sizes: &[usize],
+    session: &mut Session,
+) -> Result<Vec<Vec<f64>>, Error> {
+    let search = Search::new(experiment.seed.map_or(1, |seed| seed.0), &mut experiment.search, &mut experiment.stop);
+    let settings = experiment.dispatch.get_or_insert_default();
+    let (mut contest, _) = trained(settings, search, session)?;
+    let of_size = |&workflows: &usize| {
+        contest.test(workflows, settings.repeats.map(|count| count.size()));
+        let named = contest.entrants.iter().filter(|entrant| entrant.name.is_some());
+        named.map(|entrant| entrant.mean(contest.aim.measure())).chain([contest.lower_bound]).collect()
+    };
+    Ok(sizes.iter().map(of_size).collect())
+}
+
+fn trained(
     settings: &mut DispatchSettings,
     mut search: Search,
     session: &mut Session,
-) -> Result<Outcome, Error> {
+) -> Result<(Contest, Training), Error> {
     let (name, setting, saved) = input::load(settings, session)?;
     let names = match settings.policy {
         None if saved.is_some() => PolicyName::SIX[..3].to_vec(),
@@ -88,21 +131,7 @@ pub(super) fn run(
     };
     contest.entrants.extend(saved.map(|policy| Entrant { name: None, trained: Some(policy), runs: Vec::new() }));
     let training = Training::of(&mut contest, settings, &mut search, session)?;
-
-    let Contest { setting, entrants, max_wait, seed, .. } = &contest;
-    let repeats =
-        settings.repeats.get_or_insert(Count(1_000_000usize.div_ceil(setting.workflows).min(30) as u64)).size();
-    // One scenario at a time, so that memory does not grow with the threads.
-    let test = |number: usize| {
-        let scenario = setting.scenario(setting.workflows, *seed, Purpose::Test, number);
-        let run = |entrant: &Entrant| simulate(&setting.grid, &scenario, entrant.rule(), *max_wait, &mut ());
-        (scenario.lower_bound, entrants.par_iter().map(run).collect::<Vec<_>>())
-    };
-    for (lower_bound, runs) in Vec::from_iter((0..repeats).map(test)) {
-        contest.lower_bound += lower_bound / repeats as f64;
-        contest.entrants.iter_mut().zip(runs).for_each(|(entrant, run)| entrant.runs.push(run));
-    }
-    output::outcome(&contest, &training, session)
+    Ok((contest, training))
 }
 
 impl PolicyName {
