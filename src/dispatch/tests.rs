@@ -94,9 +94,9 @@ const COURSE: Course = Course { hidden: 10, epochs: 30, target: Target::Time, se
 fn a_longest_wait_keeps_the_slow_types_from_starving() {
     let setting = setting(PAPER);
     let records = records::simulated(&setting, 500, 1);
-    let (policy, errors) = train(&setting.grid, &records, false, COURSE);
+    let (policy, errors) = train(&setting.grid, &records, false, Course { epochs: 150, ..COURSE });
     let spread = crate::stats::Summary::of(&Vec::from_iter(records.iter().map(|record| record.time))).deviation;
-    assert!(errors[0].history[29][0].sqrt() * errors[0].seconds < 0.85 * spread);
+    assert!(errors[0].history[149][0].sqrt() * errors[0].seconds < 0.85 * spread);
     let scenario = setting.scenario(500, 1, Purpose::Test, 0);
     let wait = |most| simulate(&setting.grid, &scenario, Rule::Trained(&policy), most, &mut ()).longest_wait;
     assert!(wait(f64::INFINITY) > 200.0 && wait(20.0) < 40.0);

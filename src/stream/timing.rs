@@ -56,7 +56,8 @@ impl Timing {
 
     /// The measures are infinite if a task is on a node that cannot run it.
     pub fn measure(&mut self, model: &Model, placement: &Placement) {
-        debug_assert!(placement.is_topological(model));
+        #[cfg(test)]
+        assert!(placement.is_topological(model));
         self.reset(model, placement);
         let (mut end, mut finishes, count) = (AT_ONCE, 0.0, model.nodes());
         for task in placement.tasks() {

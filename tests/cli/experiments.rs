@@ -43,7 +43,12 @@ fn every_shipped_configuration_runs_without_a_warning() {
             (_, true) => "tune --set budget=100",
             _ => "run",
         };
-        let budget = if name == "rrrsd.toml" { "" } else { "--generations 3" };
+        let budget = match name.as_str() {
+            "rrrsd.toml" => "",
+            // A younger front has no point within the reference, which is worth a warning.
+            "nsga2-zdt3.toml" => "--generations 10",
+            _ => "--generations 3",
+        };
         assert_eq!(Desk::new().warnings(&format!("{command} @configs/{name} {budget} --quiet")), "", "{name}");
     }
 }
