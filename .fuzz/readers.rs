@@ -16,7 +16,9 @@ libfuzzer_sys::fuzz_target!(|text: &str| -> Corpus {
     let read = match READER.as_str() {
         "pnml" => PetriNet::read(source, warnings).map(drop),
         "tsplib" => read_tsplib(source).map(drop),
-        "log" => read_grid(&Source::new("grid", ""), warnings).and_then(|(own, _)| read_log(source, &own.grid, warnings)).map(drop),
+        "log" => read_grid(&Source::new("grid", ""), warnings)
+            .and_then(|(own, _)| read_log(source, &own.grid, warnings))
+            .map(drop),
         "expression" => {
             _ = (text.parse::<Seconds>(), text.parse::<Bytes>(), text.parse::<Bandwidth>());
             _ = Expression::parse(text).map(|expression| expression.facts(&|_| None));
