@@ -5,7 +5,7 @@
 //! All breed 200 generations of 1,000 by tournaments of 2 and one-point crossover at 0.8, and redraw on average one gene
 //! of each child. The contenders take turns, so that all meet the same noise.
 
-#[allow(dead_code, reason = "only Rastrigin is raced")]
+#[allow(dead_code, unused_imports, reason = "only Rastrigin is raced, and a benchmark drops the tests")]
 #[path = "../../../src/problems/functions.rs"]
 mod functions;
 mod ours;
@@ -25,7 +25,8 @@ const LIMIT: f64 = 5.12;
 const TURNS: u64 = 9;
 
 /// Runs with a seed, and gives the best fitness.
-type Contender<'a> = (&'a str, &'a dyn Fn(u64) -> f64);
+type Run<'a> = &'a (dyn Fn(u64) -> f64 + Sync);
+type Contender<'a> = (&'a str, Run<'a>);
 
 fn rastrigin(x: impl Iterator<Item = f64>) -> f64 {
     x.map(|x| 10.0 + x * x - 10.0 * (TAU * x).cos()).sum()
@@ -86,7 +87,7 @@ fn main() -> Result<(), rayon::ThreadPoolBuildError> {
     });
 
     println!("| fitness | each | two threads against one |\n| --- | --- | --- |");
-    let fitnesses: [(&str, usize, &(dyn Fn(u64) -> f64 + Sync)); 4] = [
+    let fitnesses: [(&str, usize, Run); 4] = [
         ("OneMax-1024", POPULATION * GENERATIONS, &ours::one_max),
         ("OneMax-64, population 50", 50 * 4000, &ours::small_one_max),
         ("Rastrigin-100", POPULATION * GENERATIONS, &ours::rastrigin),
