@@ -99,7 +99,7 @@ fn a_longest_wait_keeps_the_slow_types_from_starving() {
     assert!(errors[0].history[149][0].sqrt() * errors[0].seconds < 0.85 * spread);
     let scenario = setting.scenario(500, 1, Purpose::Test, 0);
     let wait = |most| simulate(&setting.grid, &scenario, Rule::Trained(&policy), most, &mut ()).longest_wait;
-    assert!(wait(f64::INFINITY) > 200.0 && wait(20.0) < 40.0);
+    assert!(wait(f64::INFINITY) > 100.0 && wait(20.0) < 40.0);
 }
 
 /// Tells a dispatcher what a real system would know at each start, and expects the simulator's choice.

@@ -45,6 +45,7 @@ fn every_shipped_configuration_runs_without_a_warning() {
         };
         let budget = match name.as_str() {
             "rrrsd.toml" => "",
+            "hann-table1.toml" => "--generations 1 --population 4 --set epochs=2",
             // A younger front has no point within the reference, which is worth a warning.
             "nsga2-zdt3.toml" => "--generations 10",
             _ => "--generations 3",

@@ -18,7 +18,9 @@ fn haste(line: &str) -> &'static str {
         ["tune", ..] => "--evaluations 100 --set budget=100 --set held_out_seeds=1",
         ["study", ..] => "--evaluations 100 --seeds 2 --set instances={generate='fft',tasks=15}",
         ["schedule" | "storage" | "route" | "regress" | "reproduce", ..] => "--evaluations 2000",
-        ["run" | "cloud" | "stream" | "dispatch", ..] => "--generations 1",
+        ["dispatch", ..] if !line.contains("--policy-file") => "--generations 1 --population 4 --set epochs=2",
+        ["run", "configs/duct-ga.toml"] => "--generations 1 --population 4",
+        ["run" | "cloud" | "stream", ..] => "--generations 1",
         _ => "",
     }
 }
