@@ -1,14 +1,17 @@
 """Our placement beside PDWA and I-PDWA, the simulator beside equation 4.5, and I-PDWA's speed beside HEFT's.
 
-cargo build --release && python3 benches/stream.py
+cargo build --release && python3 benches/stream.py [TIME_LIMIT]
 """
 
 import statistics
+import sys
 import tempfile
 from pathlib import Path
 from typing import Any
 
 from measure import BINARY, DATA, Command, generated, in_turns, run
+
+LIMIT = sys.argv[1] if sys.argv[1:] else "1s"
 
 
 def placed(case: Command, flags: Command) -> dict[str, Any]:
@@ -22,7 +25,7 @@ def compare(name: str, cases: list[Command]) -> list[float]:
         gains, ratios, over_lists = [], [], []
         for case in cases:
             theirs = placed(case, ["--algorithm", rival, "--simulate"])
-            ours = placed(case, ["--split", split, "--simulate"])
+            ours = placed(case, ["--split", split, "--simulate", "--time-limit", LIMIT])
             gains.append(1 - ours["latency"] / theirs["latency"])
             ratios.append(ours["throughput"] / theirs["throughput"])
             fit = [own for own in ours["baselines"] if own["throughput"] >= theirs["throughput"]]
