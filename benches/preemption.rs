@@ -13,7 +13,9 @@ const SLACK: f64 = 2.0;
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     println!("workflow     events (ms)  quanta (ms)  ratio  peak (MB)");
-    for (name, application) in [("Epigenomics", Application::Epigenomics), ("SIPHT", Application::Sipht)] {
+    // The longer the tasks, the more quanta are skipped. Epigenomics has too many to wait for.
+    for application in [Application::Montage, Application::CyberShake, Application::Sipht] {
+        let name = format!("{application:?}");
         let mut workflow = application.generate(
             TASKS,
             Costs { ccr: 1.0, heterogeneity: 1.0, machines: None },
