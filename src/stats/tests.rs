@@ -1,7 +1,9 @@
 //! The expected figures are those of SciPy 1.17.1, called with its defaults on the same samples.
 
+use rand::rngs::Xoshiro256PlusPlus;
+use rand::{RngExt, SeedableRng};
+
 use super::*;
-use crate::engine::Random;
 
 /// `[i * step % modulus + shift for i in range(1, count + 1)]`, which has ties once it is longer than the modulus.
 fn sample(count: u32, step: u32, modulus: u32, shift: f64) -> Vec<f64> {
@@ -123,8 +125,8 @@ fn holm_keeps_the_order_of_the_p_values() {
 
 #[test]
 fn each_test_rejects_a_true_null_about_one_time_in_twenty() {
-    let mut random = Random::new(1);
-    let mut draw = |count| (0..count).map(|_| random.unit() - 0.5).collect::<Vec<_>>();
+    let mut random = Xoshiro256PlusPlus::seed_from_u64(1);
+    let mut draw = |count| (0..count).map(|_| random.random::<f64>() - 0.5).collect::<Vec<_>>();
     for count in [8, 30, 60] {
         let mut rejections = [0; 3];
         for _ in 0..2000 {
