@@ -1,6 +1,7 @@
 //! Which machine a task goes to.
 
-use std::collections::BTreeSet;
+use std::cmp::Reverse;
+use std::collections::{BTreeSet, BinaryHeap};
 
 use super::{Policy, Rules, Run, Ticks, ticks};
 
@@ -12,7 +13,7 @@ pub struct Board<'a> {
     idle: BTreeSet<usize>,
     unfinished_parents: Vec<usize>,
     /// By rank: the tasks that have no machine yet, and those that have their data but have not started.
-    released: BTreeSet<(usize, usize)>,
+    released: BinaryHeap<Reverse<(usize, usize)>>,
     waiting: BTreeSet<(usize, usize)>,
 }
 
@@ -22,7 +23,7 @@ impl<'a> Board<'a> {
         let unfinished_parents: Vec<usize> = (0..market.tasks()).map(|task| market.parents[task].len()).collect();
         let released = (0..market.tasks())
             .filter(|&task| unfinished_parents[task] == 0)
-            .map(|task| (rules.ranks[task], task))
+            .map(|task| Reverse((rules.ranks[task], task)))
             .collect();
         let (runs, loads, idle) = (vec![Run::default(); market.tasks()], vec![0; machines], (0..machines).collect());
         Self { rules, runs, loads, idle, unfinished_parents, released, waiting: BTreeSet::new() }
@@ -45,14 +46,15 @@ impl<'a> Board<'a> {
         self.leave(self.runs[task].machine);
         for arc in &self.rules.terms.market.children[task] {
             self.unfinished_parents[arc.task] -= 1;
-            self.released
-                .extend((self.unfinished_parents[arc.task] == 0).then(|| (self.rules.ranks[arc.task], arc.task)));
+            if self.unfinished_parents[arc.task] == 0 {
+                self.released.push(Reverse((self.rules.ranks[arc.task], arc.task)));
+            }
         }
     }
 
     /// Gives the next released task a machine. Returns it, and when its data will be there.
     pub fn place(&mut self, now: Ticks) -> Option<(usize, Ticks)> {
-        let (terms, (_, task)) = (self.rules.terms, self.released.pop_first()?);
+        let (terms, Reverse((_, task))) = (self.rules.terms, self.released.pop()?);
         let can_run = |machine: &usize| terms.time(task, *machine).is_finite();
         let parent = terms.direct_parents[task].filter(|_| self.rules.policy == Policy::Rrrsd);
         let home = parent.map(|parent| self.runs[parent].machine).filter(can_run);

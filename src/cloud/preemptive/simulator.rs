@@ -1,6 +1,6 @@
 //! The simulator that goes from event to event. Between two, whole rounds of quanta are a multiplication.
 
-use std::collections::{BTreeMap, BTreeSet, VecDeque};
+use std::collections::{BTreeMap, VecDeque};
 
 use super::board::Board;
 use super::{Rules, Run, Ticks};
@@ -18,7 +18,7 @@ enum Event {
 enum Activity {
     #[default]
     Free,
-    /// The class with the lowest key has been taking turns since then. None of it starts or ends before the wake.
+    /// The class with the lowest key has been taking turns since then. At the wake one of it ends, or else starts.
     Turns { since: Ticks },
     /// One task runs until the wake. What it has left is counted as of then.
     Slice { task: usize },
@@ -45,8 +45,9 @@ struct Simulator<'a> {
     events: Events<Ticks, Event>,
     machines: Vec<Machine>,
     tasks: Vec<Task>,
-    /// The machines that may have to choose at this instant.
-    free: BTreeSet<usize>,
+    /// At this instant: the machines that may have to choose, and by rank the tasks whose data comes.
+    free: Vec<usize>,
+    arrivals: Vec<(usize, usize)>,
     misses: u64,
     now: Ticks,
 }
@@ -60,7 +61,8 @@ pub fn simulate(rules: &Rules) -> Vec<Run> {
         events: Events::default(),
         machines,
         tasks,
-        free: BTreeSet::new(),
+        free: Vec::new(),
+        arrivals: Vec::new(),
         misses: 0,
         now: 0,
     };
@@ -74,7 +76,7 @@ pub fn simulate(rules: &Rules) -> Vec<Run> {
 impl Simulator<'_> {
     fn instant(&mut self) {
         let now = self.now;
-        let mut arrivals = Vec::new();
+        let mut arrivals = std::mem::take(&mut self.arrivals);
         while let Some(event) = self.events.due(now) {
             match event {
                 Event::Wake { machine } if self.machines[machine].wake == Some(now) => self.wake(machine),
@@ -92,7 +94,7 @@ impl Simulator<'_> {
             }
         }
         arrivals.sort_unstable();
-        for (_, task) in arrivals {
+        for (_, task) in arrivals.drain(..) {
             let machine = self.board.runs[task].machine;
             self.tasks[task] =
                 Task { key: self.rules.key(task), left: self.rules.work(task, machine), has_started: false };
@@ -100,6 +102,7 @@ impl Simulator<'_> {
             self.interrupt(machine);
             self.enqueue(task, machine);
         }
+        self.arrivals = arrivals;
         self.choose_all();
         while let Some((task, old, time)) = self.board.take(now) {
             self.dequeue(task, old);
@@ -109,6 +112,10 @@ impl Simulator<'_> {
     }
 
     fn wake(&mut self, machine: usize) {
+        // The last of the turns ends as a slice of its own would.
+        if let Some(since) = self.count_turns(machine, self.now - 1) {
+            self.begin_slice(machine, since);
+        }
         if let Activity::Slice { task } = self.machines[machine].activity {
             self.machines[machine].activity = Activity::Free;
             if self.tasks[task].left == 0 { self.board.finish(task, self.now) } else { self.enqueue(task, machine) }
@@ -144,45 +151,52 @@ impl Simulator<'_> {
 
     /// Brings a machine up to the present, so that its queues may change.
     fn interrupt(&mut self, number: usize) {
-        let (machine, quantum) = (&mut self.machines[number], self.rules.quantum);
-        if let (Activity::Turns { since }, Some(mut class)) = (machine.activity, machine.classes.first_entry()) {
-            let (class, slices) = (class.get_mut(), (self.now - since) / quantum);
-            let (rounds, more) = (slices / class.len() as u64, (slices % class.len() as u64) as usize);
-            class
-                .iter()
-                .enumerate()
-                .for_each(|(place, &task)| self.tasks[task].left -= (rounds + u64::from(place < more)) * quantum);
-            class.rotate_left(more);
-            machine.activity = Activity::Free;
-            if since + slices * quantum < self.now {
-                self.run_one(number, since + slices * quantum);
-            }
+        if let Some(since) = self.count_turns(number, self.now).filter(|&since| since < self.now)
+            && let Some(end) = self.begin_slice(number, since)
+        {
+            self.wake_at(number, end);
         }
         if let Activity::Free = self.machines[number].activity {
             self.machines[number].wake = None;
-            self.free.insert(number);
+            self.free.push(number);
         }
     }
 
-    /// The first task runs for one slice, which began at `since`.
-    fn run_one(&mut self, number: usize, since: Ticks) {
-        let Some(mut class) = self.machines[number].classes.first_entry() else { return };
-        let Some(task) = class.get_mut().pop_front() else { return };
+    /// If the machine is taking turns, ends them after the whole quanta up to `until`, and gives the time of that.
+    fn count_turns(&mut self, number: usize, until: Ticks) -> Option<Ticks> {
+        let (machine, quantum) = (&mut self.machines[number], self.rules.quantum);
+        let Activity::Turns { since } = machine.activity else { return None };
+        let (class, slices) = (machine.classes.first_entry()?.into_mut(), (until - since) / quantum);
+        let (rounds, more) = (slices / class.len() as u64, (slices % class.len() as u64) as usize);
+        for (place, &task) in class.iter().enumerate() {
+            self.tasks[task].left -= (rounds + u64::from(place < more)) * quantum;
+        }
+        class.rotate_left(more);
+        machine.activity = Activity::Free;
+        Some(since + slices * quantum)
+    }
+
+    /// The first task runs for one slice, which began at `since`. Gives its end.
+    fn begin_slice(&mut self, number: usize, since: Ticks) -> Option<Ticks> {
+        let mut class = self.machines[number].classes.first_entry()?;
+        let task = class.get_mut().pop_front()?;
         if class.get().is_empty() {
             class.remove();
         }
         let length = self.tasks[task].left.min(self.rules.quantum);
         self.tasks[task].left -= length;
-        self.set(number, Activity::Slice { task }, since + length);
+        self.machines[number].activity = Activity::Slice { task };
+        Some(since + length)
     }
 
-    fn set(&mut self, machine: usize, activity: Activity, wake: Ticks) {
-        (self.machines[machine].activity, self.machines[machine].wake) = (activity, Some(wake));
+    fn wake_at(&mut self, machine: usize, wake: Ticks) {
+        self.machines[machine].wake = Some(wake);
         self.events.schedule(wake, Event::Wake { machine });
     }
 
     fn choose_all(&mut self) {
-        while let Some(machine) = self.free.pop_first() {
+        while let Some(machine) = self.free.pop() {
+            let Activity::Free = self.machines[machine].activity else { continue };
             let Some((_, class)) = self.machines[machine].classes.first_key_value() else { continue };
             if !std::mem::replace(&mut self.tasks[class[0]].has_started, true) {
                 self.board
@@ -190,22 +204,19 @@ impl Simulator<'_> {
                     .into_iter()
                     .for_each(|time| self.events.schedule(time, Event::Miss { task: class[0] }));
             }
-            // The number of the slice in which each would start, or else end.
-            let mut uneventful = u64::MAX;
+            // How long it is until the first of them ends, or starts.
+            let (quantum, mut uneventful) = (self.rules.quantum, Ticks::MAX);
             for (place, &task) in (0..).zip(class) {
-                if place >= uneventful {
+                let (Task { left, has_started, .. }, turn) = (self.tasks[task], quantum.saturating_mul(place));
+                if turn >= uneventful {
                     break;
                 }
-                let Task { left, has_started, .. } = self.tasks[task];
-                let rounds = if has_started { (left - 1) / self.rules.quantum } else { 0 };
-                uneventful = uneventful.min(rounds.saturating_mul(class.len() as u64).saturating_add(place));
+                let others = ((left - 1) / quantum * quantum).saturating_mul(class.len() as u64 - 1);
+                let after_turn = if has_started { others.saturating_add(left) } else { 0 };
+                uneventful = uneventful.min(turn.saturating_add(after_turn));
             }
-            match uneventful {
-                0 => self.run_one(machine, self.now),
-                slices => {
-                    self.set(machine, Activity::Turns { since: self.now }, self.now + slices * self.rules.quantum)
-                }
-            }
+            self.machines[machine].activity = Activity::Turns { since: self.now };
+            self.wake_at(machine, self.now + uneventful);
         }
     }
 }
