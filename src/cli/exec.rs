@@ -14,7 +14,7 @@ use crate::files::{InputError, Source};
 
 #[derive(Args, Default)]
 #[command(next_help_heading = "Where it runs")]
-pub(super) struct Placement {
+pub(super) struct ClusterFlags {
     /// [default: local]
     #[arg(long, value_name = "NAME", ignore_case = true)]
     backend: Option<BackendName>,
@@ -26,8 +26,8 @@ pub(super) struct Placement {
     partition: Option<String>,
 }
 
-impl From<Placement> for Cluster {
-    fn from(Placement { backend, workers, partition }: Placement) -> Self {
+impl From<ClusterFlags> for Cluster {
+    fn from(ClusterFlags { backend, workers, partition }: ClusterFlags) -> Self {
         Self { backend, workers, resources: Resources { partition, ..Resources::default() } }
     }
 }
@@ -56,7 +56,7 @@ pub struct Exec {
     #[command(flatten)]
     printing: Printing,
     #[command(flatten)]
-    placement: Placement,
+    placement: ClusterFlags,
 }
 
 impl Exec {

@@ -1,6 +1,6 @@
 //! `darwinflow generate`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::Args;
 
@@ -35,8 +35,13 @@ pub struct Generate {
 impl Generate {
     pub fn execute(mut self) -> Result<(), Error> {
         let machines = self.machines.map(Count::size);
-        let workflow = showing_warnings(|warnings| self.recipe.make(machines, Spelling::Flags, warnings))?;
-        let format = self.to.or(self.out.as_deref().and_then(Format::of_ending)).unwrap_or(Format::Json);
-        save_workflow(workflow, format, self.out.as_deref())
+        let format = self.to.or(self.out.as_deref().and_then(Format::of_ending));
+        let workflow = showing_warnings(|warnings| {
+            if let Some(ending) = self.out.as_deref().and_then(Path::extension).filter(|_| format.is_none()) {
+                warnings.add(format!("writing JSON, since .{} names no format; --to chooses one", ending.display()));
+            }
+            self.recipe.make(machines, Spelling::Flags, warnings)
+        })?;
+        save_workflow(workflow, format.unwrap_or(Format::Json), self.out.as_deref())
     }
 }

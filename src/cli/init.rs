@@ -11,13 +11,13 @@ use crate::files::{InputError, printable, write_files};
 use crate::study::schema_text;
 
 const SCHEMA: &str = "experiment.schema.json";
-const EUREXPRESS: Net = Net { name: "eurexpress.toml", text: include_str!("../../datasets/eurexpress.toml") };
-const VARIANT_CALLING: Net =
-    Net { name: "variant-calling.toml", text: include_str!("../../datasets/variant-calling.toml") };
-const CATALOG: Net = Net { name: "catalog.toml", text: include_str!("../../datasets/platforms/cloud.toml") };
-const PIPELINE: Net = Net { name: "pipeline.toml", text: include_str!("../../datasets/eurexpress-ii.toml") };
-const GRID: Net = Net { name: "grid.toml", text: crate::dispatch::file::PAPER };
-const PENDULUM: Net = Net { name: "pendulum.csv", text: include_str!("../../datasets/pendulum.csv") };
+const EUREXPRESS: Example = Example { name: "eurexpress.toml", text: include_str!("../../datasets/eurexpress.toml") };
+const VARIANT_CALLING: Example =
+    Example { name: "variant-calling.toml", text: include_str!("../../datasets/variant-calling.toml") };
+const CATALOG: Example = Example { name: "catalog.toml", text: include_str!("../../datasets/platforms/cloud.toml") };
+const PIPELINE: Example = Example { name: "pipeline.toml", text: include_str!("../../datasets/eurexpress-ii.toml") };
+const GRID: Example = Example { name: "grid.toml", text: crate::dispatch::file::PAPER };
+const PENDULUM: Example = Example { name: "pendulum.csv", text: include_str!("../../datasets/pendulum.csv") };
 
 choice! {
     Template {
@@ -51,7 +51,7 @@ choice! {
 }
 
 /// An example data flow or table, which a template reads.
-struct Net {
+struct Example {
     name: &'static str,
     text: &'static str,
 }
@@ -72,7 +72,7 @@ pub struct Init {
 
 impl Template {
     /// The text, the command that runs it, and its input.
-    fn parts(self) -> (&'static str, &'static str, Option<Net>) {
+    fn parts(self) -> (&'static str, &'static str, Option<Example>) {
         match self {
             Self::Schedule => (include_str!("../../templates/schedule.toml"), "run", None),
             Self::Cloud => (include_str!("../../templates/cloud.toml"), "run", Some(CATALOG)),
@@ -93,20 +93,22 @@ impl Template {
 
 impl Init {
     pub fn execute(self) -> Result<(), Error> {
-        let (template, command, net) = self.kind.parts();
+        let (template, command, example) = self.kind.parts();
         let path = self.out.clone().unwrap_or_else(|| format!("{}.toml", self.kind).into());
         if path.as_os_str() == "-" {
-            if let Some(Net { name, .. }) = net {
+            if let Some(Example { name, .. }) = example {
                 note(&format!("warning: this reads {name}, which is written only without `--out -`"));
             }
             return Ok(print(template)?);
         }
-        self.check_name(&path, net.as_ref())?;
+        self.check_name(&path, example.as_ref())?;
 
         let (is_experiment, schema) = (self.kind != Template::Exec, schema_text());
         let text = if is_experiment { format!("#:schema ./{SCHEMA}\n{template}") } else { template.to_owned() };
         let mut files = vec![(path.clone(), text.as_bytes())];
-        if let Some(Net { name, text }) = net.filter(|net| !holds(&path.with_file_name(net.name), net.text)) {
+        if let Some(Example { name, text }) =
+            example.filter(|example| !holds(&path.with_file_name(example.name), example.text))
+        {
             files.push((path.with_file_name(name), text.as_bytes()));
         }
         if let Some((taken, _)) = files.iter().find(|(path, _)| self.is_taken(path)) {
@@ -127,11 +129,11 @@ impl Init {
         Ok(print(&format!("Wrote {}. Next:\n  darwinflow {command} {}\n", names.join(", "), shell_word(&names[0])))?)
     }
 
-    fn check_name(&self, path: &Path, net: Option<&Net>) -> Result<(), InputError> {
+    fn check_name(&self, path: &Path, example: Option<&Example>) -> Result<(), InputError> {
         let is_no_file = path.to_string_lossy().ends_with(is_separator) || path.exists() && !path.is_file();
         let problem = match path.file_name().filter(|_| !is_no_file) {
             None => "this does not name a file",
-            Some(name) if name == SCHEMA || net.is_some_and(|net| name == net.name) => {
+            Some(name) if name == SCHEMA || example.is_some_and(|example| name == example.name) => {
                 "a file that is written beside the experiment has this name"
             }
             Some(_) => return Ok(()),

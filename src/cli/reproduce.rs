@@ -2,7 +2,7 @@
 
 use clap::Args;
 
-use super::exec::Placement;
+use super::exec::ClusterFlags;
 use super::flags::{Shared, start_threads};
 use super::terminal::Terminal;
 use crate::experiment::{self, Error, Experiment, Results, ResultsFolder};
@@ -17,7 +17,7 @@ pub struct Reproduce {
     #[command(flatten)]
     shared: Shared,
     #[command(flatten)]
-    placement: Placement,
+    placement: ClusterFlags,
 }
 
 impl Reproduce {

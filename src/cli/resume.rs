@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::Args;
 
-use super::exec::Placement;
+use super::exec::ClusterFlags;
 use super::flags::{Running, Shared};
 use super::steer::saved_flow;
 use super::terminal;
@@ -29,7 +29,7 @@ pub struct Resume {
     #[command(flatten)]
     running: Running,
     #[command(flatten)]
-    placement: Placement,
+    placement: ClusterFlags,
 }
 
 impl Resume {

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::Args;
 
-use super::exec::Placement;
+use super::exec::ClusterFlags;
 use super::flags::Shared;
 use crate::experiment::{
     Algorithm, CloudSettings, Error, Experiment, ScheduleSettings, StorageSettings, StreamSettings,
@@ -23,7 +23,7 @@ pub struct Run {
     #[command(flatten)]
     shared: Shared,
     #[command(flatten)]
-    placement: Placement,
+    placement: ClusterFlags,
 }
 
 /// Schedule a workflow for the least makespan

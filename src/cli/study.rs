@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 
-use super::exec::Placement;
+use super::exec::ClusterFlags;
 use super::flags::{Shared, start_threads};
 use super::terminal::Terminal;
 use crate::exec::backend::{BackendName, Cluster};
@@ -25,7 +25,7 @@ pub struct Study {
     #[command(flatten)]
     shared: Shared,
     #[command(flatten)]
-    placement: Placement,
+    placement: ClusterFlags,
 }
 
 impl Study {

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::Args;
 
-use super::exec::Placement;
+use super::exec::ClusterFlags;
 use super::flags::Shared;
 use crate::experiment::Error;
 use crate::files::Source;
@@ -22,7 +22,7 @@ pub struct Tune {
     #[command(flatten)]
     shared: Shared,
     #[command(flatten)]
-    placement: Placement,
+    placement: ClusterFlags,
 }
 
 impl Tune {

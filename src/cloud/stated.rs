@@ -5,7 +5,7 @@ use serde::Deserialize;
 
 use super::{Catalog, Lease, Rental};
 use crate::files::{InputError, Name, Source, TableReader, nearest};
-use crate::workflow::formats::columns::ID;
+use crate::workflow::formats::names::ID;
 use crate::workflow::{Platform, StatedSchedule, Workflow};
 
 const TYPE: &[&str] = &["type", "machine_type", "instance_type", "vm_type"];

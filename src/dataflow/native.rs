@@ -4,9 +4,9 @@ use rustc_hash::FxHashMap;
 use serde::Deserialize;
 
 use super::net::Malformed;
-use super::route::{Choices, Offer, Setting};
+use super::route::{Choices, Setting, StepChoice};
 use super::{Net, Place, Prices, Tier, Transition};
-use crate::files::{FormatVersion, InputError, Name, Source, Step, limits, nearest};
+use crate::files::{FormatVersion, InputError, Name, Source, Step, limits, suggest};
 use crate::units::{Amount, Gigabytes, Hours};
 
 #[derive(Deserialize)]
@@ -135,7 +135,7 @@ pub fn read_choices(source: &Source, prices: StatedPrices, wanted: Option<&[Stri
         return Err(source.error("the data flow has no steps to route", "add a `transition` for each step"));
     }
     let prices = prices.or(file.prices.or(Prices::default()));
-    let offer = |(Transition { id, hours, inputs, outputs, .. }, entry): (Transition, &TransitionEntry)| {
+    let choice = |(Transition { id, hours, inputs, outputs, .. }, entry): (Transition, &TransitionEntry)| {
         let own = Setting { name: "default".into(), hours, compute_per_hour: prices.compute_per_hour };
         let others = entry.settings.iter().zip(1usize..).map(|(setting, number)| Setting {
             name: setting.name.clone().unwrap_or_else(|| number.to_string()),
@@ -143,9 +143,9 @@ pub fn read_choices(source: &Source, prices: StatedPrices, wanted: Option<&[Stri
             compute_per_hour: setting.compute_per_hour.0,
         });
         let settings = std::iter::once(own).chain(others).collect();
-        Offer { id, inputs, outputs, is_alternative: entry.alternative, settings }
+        StepChoice { id, inputs, outputs, is_alternative: entry.alternative, settings }
     };
-    let steps = transitions.into_iter().zip(&file.transition).map(offer).collect();
+    let steps = transitions.into_iter().zip(&file.transition).map(choice).collect();
     let tiers = file.tier.iter().map(StatedTier::tier).collect();
     let mut choices = Choices::new(places, steps, prices, tiers).map_err(|fault| located(source, fault))?;
     let listed = match (wanted, &file.wanted) {
@@ -181,8 +181,8 @@ fn resolve(source: &Source, file: &NetFile) -> Result<(Vec<Place>, Vec<Transitio
         let resolve = |names: &[Name]| {
             let number = |name: &Name| {
                 numbers.get(&*name.0).copied().ok_or_else(|| {
-                    let guess = nearest(&name.0, file.place.iter().map(|place| &*place.id.0));
-                    let cure = guess.map_or("add a `place` with that id".into(), |id| format!("did you mean `{id}`?"));
+                    let cure =
+                        suggest(&name.0, file.place.iter().map(|place| &*place.id.0), "add a `place` with that id");
                     error("transitions", index, format!("unknown place `{}` in step `{}`", name.0, entry.id.0), &cure)
                 })
             };

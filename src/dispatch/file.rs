@@ -6,7 +6,7 @@ use serde::Deserialize;
 
 use super::grid::{Grid, Kind, Stage, is_same};
 use super::scenario::{Arrivals, Setting};
-use crate::files::{FormatVersion, InputError, Name, Source, Step, Warnings, limits, nearest};
+use crate::files::{FormatVersion, InputError, Name, Source, Step, Warnings, limits, suggest};
 use crate::units::{Amount, Count, Positive, Rate, Seconds};
 
 pub const PAPER: &str = include_str!("../../datasets/utility-grid.toml");
@@ -76,12 +76,8 @@ pub fn read_grid(source: &Source, warnings: &mut Warnings) -> Result<(Setting, S
         for StageEntry { node: Name(node), time } in entry.stages.iter().take(most + 1) {
             let place = nodes.iter().position(|known| is_same(known, node));
             if place.is_none() && file.nodes.is_some() {
-                let near =
-                    nearest(node, nodes.iter().map(String::as_str)).map(|near| format!("did you mean `{near}`?"));
-                return Err(refusal(
-                    &format!("visits `{node}`, which is not in `nodes`"),
-                    near.as_deref().unwrap_or("add it"),
-                ));
+                let cure = suggest(node, nodes.iter().map(String::as_str), "add it");
+                return Err(refusal(&format!("visits `{node}`, which is not in `nodes`"), &cure));
             }
             stages.push(Stage { node: place.unwrap_or(nodes.len()), time: time.0 });
             nodes.extend(place.is_none().then(|| node.to_string()));

@@ -3,14 +3,15 @@
 use std::time::UNIX_EPOCH;
 
 use super::grid::Grid;
-use crate::files::{Column, InputError, Rows, Source, TableReader, Warnings, limits, nearest};
+use crate::files::columns::{Measure, warn_of_others};
+use crate::files::{Column, InputError, Rows, Source, TableReader, Warnings, limits, suggest};
 use crate::units::Seconds;
-use crate::workflow::formats::columns::{Measure, warn_of_others};
 
 pub const TYPE: &[&str] = &["type", "workflow_type", "kind"];
 const TIME: &[&str] = &["time", "arrival", "arrival_time", "timestamp", "datetime", "seconds"];
 /// The rows that show how the file writes its numbers.
 const SAMPLE: usize = 10_000;
+const DAY: f64 = 86_400.0;
 /// As seconds since 1970, this is three thousand years away.
 const LIKELY_MILLISECONDS: f64 = 1e11;
 
@@ -23,9 +24,8 @@ pub fn kind_in(
 ) -> Result<usize, InputError> {
     let name = table.name(row, column).ok_or_else(|| table.empty_cell(row, column))?;
     grid.kind(name).ok_or_else(|| {
-        let near = nearest(name, grid.kinds.iter().map(|kind| kind.name.as_str()));
         let cure =
-            near.map_or_else(|| format!("its types are {}", grid.names()), |near| format!("did you mean `{near}`?"));
+            suggest(name, grid.kinds.iter().map(|kind| kind.name.as_str()), format!("its types are {}", grid.names()));
         table.error(row, format!("the grid has no type `{name}`"), cure)
     })
 }
@@ -84,6 +84,7 @@ pub fn read_log(source: &Source, grid: &Grid, warnings: &mut Warnings) -> Result
     limits::check(rows, limits::WORKFLOWS, "workflows", "use a part of the log")
         .map_err(|error| error.in_file(&source.name))?;
     let mut first_form = None;
+    let first_day = table.rows.first().and_then(|row| table.text(row, date));
     let entry = |row: csv::StringRecord| {
         table.check_width(&row)?;
         let cell = table.text(&row, Some(time.column)).ok_or_else(|| table.empty_cell(&row, Some(time.column)))?;
@@ -101,6 +102,9 @@ pub fn read_log(source: &Source, grid: &Grid, warnings: &mut Warnings) -> Result
                 format!("`{cell}` is not in the form of the first time"),
                 "write all times in one form",
             ));
+        } else if form == Form::Duration && seconds < DAY && table.text(&row, date) != first_day {
+            let problem = format!("it is unclear whether `{cell}` counts from this row's date or from the log's start");
+            return Err(table.error(&row, problem, "write times of day, as 14:05:30, or remove the column of dates"));
         } else if seconds > LIKELY_MILLISECONDS {
             return Err(table.error(
                 &row,

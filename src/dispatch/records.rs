@@ -5,10 +5,10 @@ use super::log::{TYPE, kind_in, table_with};
 use super::scenario::{Arrivals, Purpose, STRETCHES, Setting};
 use super::simulator::{Rule, Witness, simulate};
 use super::view::View;
+use crate::files::columns::{Measure, split_unit, warn_of_others};
 use crate::files::{Column, InputError, Source, Warnings, limits};
 use crate::report::{Cell, Table};
 use crate::units::Seconds;
-use crate::workflow::formats::columns::{Measure, split_unit, warn_of_others};
 
 const TIME: &[&str] = &["execution_time", "duration", "runtime", "time"];
 /// Each of these, with a node's name, heads a column.

@@ -163,6 +163,7 @@ fn a_log_may_have_seconds_times_of_day_or_dates() {
     for (text, part) in [
         ("time,type\n01/02/2026 10:00,report", "one reading"),
         ("type\nreport", "`time`"),
+        ("date,time,type\n2026-03-01,5,report\n2026-03-02,9,report", "unclear"),
         ("time,type\n5,report\n14:05,report", "one form"),
         ("time,type\n1772373930000,report", "(ms)"),
         ("time,type\n1,reprot", "`report`?"),

@@ -79,6 +79,9 @@ pub(super) fn run(
     session: &mut Session,
 ) -> Result<Outcome, Error> {
     let mut net = session.read(&settings.dataflow, |source, _| native::read(source))?;
+    if net.places.iter().zip(&net.producers).any(|(place, step)| step.is_some() && place.pin.is_some()) {
+        session.monitor.warn("`pinned` has no effect on a cost table, whose policies choose among all datasets");
+    }
     net.prices = settings.prices.or(net.prices);
     let accounting = Executions::new(&net, *settings.wanted.get_or_insert(Wanted::All));
     let places = net.places.len();

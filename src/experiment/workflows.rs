@@ -23,7 +23,12 @@ pub fn load(
             path.display().to_string(),
             session.read(path, |source, warnings| formats::read(source, reading, warnings))?,
         )),
-        (None, Some(recipe)) => Ok((recipe.name(), generated(recipe, machines, session)?)),
+        (None, Some(recipe)) => {
+            if *reading != formats::Options::default() {
+                session.monitor.warn(&format!("{table}.reading has no effect on a generated workflow"));
+            }
+            Ok((recipe.name(), generated(recipe, machines, session)?))
+        }
         (None, None) => Err(missing(table)),
         (Some(_), Some(_)) => Err(InputError::new("both `workflow` and `generate` are set", "keep one of them")),
     }

@@ -1,16 +1,11 @@
-//! The names that people give to columns, and the units that they put in headers.
+//! Columns of numbers, with the units that people put in headers.
 
 use std::str::FromStr;
 
 use csv::StringRecord;
 
-use crate::files::{Column, InputError, Source, TableReader, Warnings};
+use super::{Column, InputError, Source, TableReader, Warnings};
 use crate::units::{Bytes, Seconds, counted};
-
-pub const ID: &[&str] = &["id", "task_id", "job_id", "task", "job", "node", "name", "task_name"];
-pub const KIND: &[&str] = &["kind", "type", "category", "program", "rule", "process"];
-pub const RUNTIME: &[&str] =
-    &["runtime", "duration", "execution_time", "time", "seconds", "cost", "weight", "work", "minutes", "hours"];
 
 /// A column of numbers, with the unit that its header gives to bare ones.
 pub struct Measure {
@@ -19,15 +14,13 @@ pub struct Measure {
 }
 
 impl Measure {
-    /// Finds `runtime`, `runtime (min)`, `runtime [min]`, `runtime_min` or `runtime in min`.
+    /// Finds the first of `names` that is there, as `runtime`, `runtime (min)`, `runtime [min]`, `runtime_min` or `runtime in min`.
     pub fn find(header: &StringRecord, names: &[&str]) -> Option<Self> {
-        let plain = Column::named(header, names).map(|column| {
-            let name = header[column.0].to_lowercase();
-            Self { column, unit: if ["minutes", "hours"].contains(&name.as_str()) { name } else { String::new() } }
-        });
-        plain.or_else(|| {
-            let stems = header.iter().map(|cell| split_unit(cell).0).collect();
-            Column::named(&stems, names).map(|column| Self::at(header, column))
+        let stems = header.iter().map(|cell| split_unit(cell).0).collect();
+        names.iter().find_map(|&name| {
+            let unit = if ["minutes", "hours"].contains(&name) { name } else { "" };
+            let plain = Column::named(header, &[name]).map(|column| Self { column, unit: unit.into() });
+            plain.or_else(|| Column::named(&stems, &[name]).map(|column| Self::at(header, column)))
         })
     }
 

@@ -108,3 +108,8 @@ pub fn nearest<'a>(typed: &str, known: impl IntoIterator<Item = &'a str>) -> Opt
     let scored = known.into_iter().take(100_000).map(|name| (likeness(name), name));
     scored.filter(|&(likeness, _)| likeness >= 0.5).min_by(|a, b| b.0.total_cmp(&a.0)).map(|(_, name)| name)
 }
+
+/// The cure for an unknown name: the nearest known one, or else `otherwise`.
+pub fn suggest<'a>(typed: &str, known: impl IntoIterator<Item = &'a str>, otherwise: impl Into<String>) -> String {
+    nearest(typed, known).map_or_else(|| otherwise.into(), |near| format!("did you mean `{near}`?"))
+}

@@ -1,7 +1,7 @@
 //! Telling whether contents are the same.
 
 use std::io::{self, Read};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use sha2::{Digest, Sha256};
 
@@ -12,8 +12,19 @@ pub fn hash_path(path: &Path, hasher: &mut Sha256) -> io::Result<u64> {
         // A link or a pipe inside may lead nowhere, or round in a circle.
         entries.retain(|entry| entry.is_file() || entry.is_dir() && !entry.is_symlink());
         entries.sort();
-        return entries.iter().map(|entry| hash_path(entry, hasher)).sum();
+        let hash_entry = |entry: &PathBuf| {
+            let size = hash_path(entry, hasher)?;
+            hasher.update(entry.file_name().unwrap_or_default().as_encoded_bytes());
+            hasher.update(size.to_be_bytes());
+            Ok(size)
+        };
+        return entries.iter().map(hash_entry).sum();
     }
+    hash_file(path, hasher)
+}
+
+fn hash_file(path: &Path, hasher: &mut impl Digest) -> io::Result<u64> {
+    // Opening a named pipe would wait for a writer.
     if !path.is_file() {
         return Err(io::ErrorKind::NotFound.into());
     }
@@ -31,6 +42,12 @@ pub fn fingerprint(path: &Path) -> Option<String> {
     hash_path(path, &mut hasher).ok().map(|_| hexadecimal(&hasher.finalize()))
 }
 
+/// A file's digest, as other tools record it.
+pub fn checksum<D: Digest>(path: &Path) -> Option<String> {
+    let mut hasher = D::new();
+    hash_file(path, &mut hasher).ok().map(|_| hexadecimal(&hasher.finalize()))
+}
+
 /// A name for a text, which no other text has.
 pub fn key_of(text: &str) -> String {
     hexadecimal(&Sha256::digest(text)[..16])
@@ -38,4 +55,16 @@ pub fn key_of(text: &str) -> String {
 
 pub fn hexadecimal(bytes: &[u8]) -> String {
     bytes.iter().map(|byte| format!("{byte:02x}")).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_folders_fingerprint_follows_the_names_in_it() {
+        let folder = tempfile::tempdir().unwrap();
+        std::fs::write(folder.path().join("a"), "1").unwrap();
+        let before = super::fingerprint(folder.path()).unwrap();
+        std::fs::rename(folder.path().join("a"), folder.path().join("b")).unwrap();
+        assert_ne!(super::fingerprint(folder.path()).unwrap(), before);
+    }
 }

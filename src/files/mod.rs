@@ -1,5 +1,7 @@
 //! Reading text, documents and tables with errors that point at their place; writing files whole or not at all.
 
+pub mod columns;
+mod decimal;
 mod document;
 mod error;
 mod hash;
@@ -9,10 +11,11 @@ mod name;
 mod output;
 mod source;
 mod table;
+pub mod xml;
 
 pub use document::{FormatVersion, Step, explain};
-pub use error::{InputError, Warnings, nearest, printable};
-pub use hash::{fingerprint, hash_path, hexadecimal, key_of};
+pub use error::{InputError, Warnings, nearest, printable, suggest};
+pub use hash::{checksum, fingerprint, hash_path, hexadecimal, key_of};
 pub use lines::Lines;
 pub use name::Name;
 pub use output::{OutputError, PARTIAL, write_file, write_files};

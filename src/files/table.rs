@@ -1,9 +1,8 @@
 //! Tables as spreadsheets save them: any common separator, a title above the header, empty rows, decimal commas.
 
-use std::borrow::Cow;
-
 use csv::StringRecord;
 
+use super::decimal::{settled_decimal_mark, with_decimal_point};
 use super::{InputError, Source, Warnings};
 
 /// How far down the header may be.
@@ -116,7 +115,8 @@ impl<'a> TableReader<'a> {
         T: std::str::FromStr<Err: ToString>,
     {
         let plain = cell.strip_prefix('\u{2212}').map(|rest| format!("-{rest}"));
-        let parsed = self.with_decimal_point(plain.as_deref().unwrap_or(cell)).and_then(|text| {
+        let usual = if self.separator == b';' { ',' } else { '.' };
+        let parsed = with_decimal_point(plain.as_deref().unwrap_or(cell), self.decimal_mark, usual).and_then(|text| {
             let takes_unit = !unit.is_empty() && text.parse::<f64>().is_ok();
             let parsed = if takes_unit { format!("{text} {unit}").parse() } else { text.parse() };
             parsed.map_err(|error: T::Err| error.to_string())
@@ -174,26 +174,6 @@ impl<'a> TableReader<'a> {
     pub fn error(&self, row: &StringRecord, problem: impl Into<String>, cure: impl Into<String>) -> InputError {
         self.source.error_at(self.offset(row), problem, cure)
     }
-
-    /// The cell as Rust reads numbers: no marks between thousands, and a point before the decimals.
-    fn with_decimal_point<'c>(&self, cell: &'c str) -> Result<Cow<'c, str>, String> {
-        let (digits, unit) = split_digits(cell);
-        let usual = if self.separator == b';' { ',' } else { '.' };
-        let mark = self.decimal_mark.unwrap_or(usual);
-        let (whole, decimals) = digits.rsplit_once(mark).unwrap_or((digits, ""));
-        let groups: Vec<&str> = whole.split(is_number_mark).collect();
-        if groups.len() == 1 && !digits.contains(',') {
-            return Ok(cell.into());
-        }
-        let in_threes =
-            groups.len() == 1 || (is_leading_group(groups[0]) && groups[1..].iter().all(|group| group.len() == 3));
-        let is_guess = self.decimal_mark.is_none() && whole.contains(['.', ',']);
-        if is_guess || !in_threes || whole.contains(mark) || decimals.contains(is_number_mark) {
-            let cure = "write all numbers with one decimal mark, and none between thousands";
-            return Err(format!("it is unclear whether `{cell}` has decimals or thousands; {cure}"));
-        }
-        Ok(format!("{}.{decimals}{unit}", groups.concat()).into())
-    }
 }
 
 impl Column {
@@ -206,37 +186,6 @@ impl Column {
 fn find(row: &StringRecord, names: &[&str]) -> Option<Column> {
     let letters = |name: &str| name.to_lowercase().replace([' ', '\u{a0}', '_', '-'], "");
     names.iter().find_map(|name| row.iter().position(|cell| letters(cell) == letters(name))).map(Column)
-}
-
-fn is_number_mark(letter: char) -> bool {
-    matches!(letter, '.' | ',' | ' ' | '\'' | '\u{2019}' | '\u{a0}' | '\u{202f}')
-}
-
-fn is_leading_group(digits: &str) -> bool {
-    let digits = digits.trim_start_matches(['-', '+']);
-    (1..=3).contains(&digits.len()) && !digits.starts_with('0')
-}
-
-/// The digits and marks that a cell starts with, and the exponent or unit after them.
-fn split_digits(cell: &str) -> (&str, &str) {
-    let end = cell.find(|letter: char| !letter.is_ascii_digit() && !is_number_mark(letter) && !"+-".contains(letter));
-    cell.split_at(cell[..end.unwrap_or(cell.len())].trim_end().len())
-}
-
-/// `1,5` and `1.234,5` settle the decimal mark; `1,234` does not.
-fn settled_decimal_mark(cell: &str) -> Option<char> {
-    let (digits, _) = split_digits(cell);
-    let position = digits.rfind(['.', ','])?;
-    let (whole, mark, decimals) =
-        (&digits[..position], char::from(digits.as_bytes()[position]), &digits[position + 1..]);
-    if decimals.is_empty() || !decimals.bytes().all(|digit| digit.is_ascii_digit()) {
-        return None;
-    }
-    if whole.contains(mark) {
-        let in_threes = digits.split(mark).skip(1).all(|group| group.len() == 3);
-        return in_threes.then_some(if mark == '.' { ',' } else { '.' });
-    }
-    (decimals.len() != 3 || !is_leading_group(whole)).then_some(mark)
 }
 
 #[cfg(test)]

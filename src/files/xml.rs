@@ -6,7 +6,7 @@ use quick_xml::events::attributes::Attributes;
 use quick_xml::events::{BytesStart, Event};
 use quick_xml::{Reader, XmlVersion};
 
-use crate::files::{InputError, Source};
+use super::{InputError, Source};
 use crate::units::LARGEST;
 
 pub fn next_event<'a>(source: &Source, reader: &mut Reader<&'a [u8]>) -> Result<Event<'a>, InputError> {

@@ -15,7 +15,7 @@ pub struct Placer<'a> {
 
 /// What a machine can do for a task, valid until that machine takes another.
 #[derive(Clone, Copy, Debug)]
-pub struct Offer {
+pub struct Bid {
     pub machine: usize,
     pub finish: f64,
     opening: Opening,
@@ -31,7 +31,7 @@ pub struct Arrival {
     on_special: f64,
 }
 
-impl Offer {
+impl Bid {
     pub fn start(&self) -> f64 {
         self.opening.start
     }
@@ -76,40 +76,40 @@ impl<'a> Placer<'a> {
 
     /// The finish is infinite where the machine cannot run the task.
     #[inline]
-    pub fn offer(&self, arrival: &Arrival, machine: usize) -> Offer {
+    pub fn bid(&self, arrival: &Arrival, machine: usize) -> Bid {
         let duration = self.instance.time(arrival.task, machine);
         let opening = self.timelines[machine].find(self.ready(arrival, machine), duration);
-        Offer { machine, finish: opening.start + duration, opening }
+        Bid { machine, finish: opening.start + duration, opening }
     }
 
-    /// The offer with the least finish plus `penalty`; the lowest machine wins a tie.
+    /// The bid with the least finish plus `penalty`; the lowest machine wins a tie.
     #[inline]
-    pub fn best_offer(&self, task: usize, penalty: impl Fn(usize) -> f64) -> Offer {
+    pub fn best_bid(&self, task: usize, penalty: impl Fn(usize) -> f64) -> Bid {
         let arrival = self.arrival(task);
-        let mut best = self.offer(&arrival, 0);
+        let mut best = self.bid(&arrival, 0);
         let mut least = best.finish + penalty(0);
         for machine in 1..self.instance.machines {
             let penalty = penalty(machine);
             if self.ready(&arrival, machine) + self.instance.time(task, machine) + penalty < least {
-                let offer = self.offer(&arrival, machine);
-                if offer.finish + penalty < least {
-                    (best, least) = (offer, offer.finish + penalty);
+                let bid = self.bid(&arrival, machine);
+                if bid.finish + penalty < least {
+                    (best, least) = (bid, bid.finish + penalty);
                 }
             }
         }
         best
     }
 
-    /// The offer of a start after the machine's last task.
-    pub fn offer_at_end(&self, arrival: &Arrival, machine: usize) -> Offer {
+    /// The bid of a start after the machine's last task.
+    pub fn offer_at_end(&self, arrival: &Arrival, machine: usize) -> Bid {
         let opening = self.timelines[machine].after_last(self.ready(arrival, machine));
-        Offer { machine, finish: opening.start + self.instance.time(arrival.task, machine), opening }
+        Bid { machine, finish: opening.start + self.instance.time(arrival.task, machine), opening }
     }
 
     #[inline]
-    pub fn accept(&mut self, task: usize, offer: Offer) {
-        self.timelines[offer.machine].occupy(offer.opening, offer.finish);
-        self.placements[task] = Placement { machine: offer.machine, start: offer.opening.start, finish: offer.finish };
+    pub fn accept(&mut self, task: usize, bid: Bid) {
+        self.timelines[bid.machine].occupy(bid.opening, bid.finish);
+        self.placements[task] = Placement { machine: bid.machine, start: bid.opening.start, finish: bid.finish };
     }
 
     pub fn finish(self) -> Schedule {
@@ -121,7 +121,7 @@ impl<'a> Placer<'a> {
 pub fn earliest_finish(graph: Directed, order: &[usize]) -> Schedule {
     let mut placer = Placer::new(graph);
     for &task in order {
-        placer.accept(task, placer.best_offer(task, |_| 0.0));
+        placer.accept(task, placer.best_bid(task, |_| 0.0));
     }
     placer.finish()
 }

@@ -93,7 +93,7 @@ pub fn one_node(model: &Model) -> Option<Placement> {
 
 /// What a node can do for a task.
 #[derive(Default)]
-struct Offer {
+struct Bid {
     node: usize,
     ready: f64,
     /// By how much the period is passed, and then the finish with the price of the load.
@@ -110,9 +110,9 @@ pub fn greedy(model: &Model, order: &[u32], greed: Greed) -> Placement {
     let (mut loads, mut links, mut added) = (vec![0.0; count], vec![0.0; count * count], vec![0.0; count]);
     let excess = |load: f64, more: f64| later(load + more - later(greed.period, load), 0.0);
     for task in order.iter().map(|&task| task as usize) {
-        let mut best = Offer { key: (f64::INFINITY, f64::INFINITY), ..Offer::default() };
+        let mut best = Bid { key: (f64::INFINITY, f64::INFINITY), ..Bid::default() };
         for node in (0..count).filter(|&node| model.time(task, node).is_finite()) {
-            let (mut offer, mut work) = (Offer { node, ..Offer::default() }, model.time(task, node));
+            let (mut bid, mut work) = (Bid { node, ..Bid::default() }, model.time(task, node));
             let (mut over, mut sent, mut copied) = (0.0, 0.0, 0.0);
             for arc in &model.parents[task] {
                 let (from, mut arrival) = (board.placement.node(arc.task), board.arrival(arc, node));
@@ -126,18 +126,18 @@ pub fn greedy(model: &Model, order: &[u32], greed: Greed) -> Placement {
                     match may_copy.then(|| board.timelines[node].find(copied, again).start + again) {
                         Some(finish) if finish < arrival => {
                             (arrival, copied, work) = (later(finish, board.starts[arc.task]), finish, work + again);
-                            offer.copies.push(arc.task);
+                            bid.copies.push(arc.task);
                         }
                         _ => (added[from], over, sent) = (added[from] + busy, over + excess(load, busy), sent + busy),
                     }
                 }
-                offer.ready = later(offer.ready, arrival);
+                bid.ready = later(bid.ready, arrival);
             }
             model.parents[task].iter().for_each(|arc| added[board.placement.node(arc.task)] = 0.0);
-            let finish = board.timelines[node].find(offer.ready, model.time(task, node)).start + model.time(task, node);
-            offer.key = (over + excess(loads[node], work), finish + greed.thrift * (work + sent));
-            if offer.key < best.key {
-                best = offer;
+            let finish = board.timelines[node].find(bid.ready, model.time(task, node)).start + model.time(task, node);
+            bid.key = (over + excess(loads[node], work), finish + greed.thrift * (work + sent));
+            if bid.key < best.key {
+                best = bid;
             }
         }
         for &entry in &best.copies {

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::files::{FormatVersion, InputError, Name, Source, Step, limits, nearest};
+use crate::files::{FormatVersion, InputError, Name, Source, Step, limits, suggest};
 use crate::units::{Bandwidth, Count, Positive, Seconds};
 
 /// One gigabit a second, in bytes.
@@ -106,10 +106,7 @@ impl Platform {
         }
         if found.is_empty() {
             let names = self.machines.iter().flat_map(|machine| [machine.group.as_str(), machine.name.as_str()]);
-            let cure = match nearest(name, names) {
-                Some(known) => format!("did you mean `{known}`?"),
-                None => format!("use a name from the platform, or a number below {}", all.end),
-            };
+            let cure = suggest(name, names, format!("use a name from the platform, or a number below {}", all.end));
             return Err((format!("the platform has no machine `{name}`"), cure));
         }
         Ok(found)

@@ -3,8 +3,9 @@
 use rustc_hash::FxHashMap;
 use serde::Deserialize;
 
-use super::formats::columns::{ID, Measure, is_table};
+use super::formats::names::ID;
 use super::{Edge, Placement, Platform, Schedule, Workflow};
+use crate::files::columns::{Measure, is_table};
 use crate::files::{Column, InputError, Name, Source, TableReader};
 use crate::units::Seconds;
 
@@ -51,6 +52,8 @@ impl<'a> StatedSchedule<'a> {
         let [id, machine] = [ID, MACHINE].map(|names| Column::named(&table.header, names));
         let times = [START, FINISH].map(|names| Measure::find(&table.header, names));
         table.expect_numbers_in(times.iter().flatten().map(|time| time.column));
+        // Under `host` or `vm`, 1 is first of all the machine of that name.
+        let has_numbers = machine == table.column(&MACHINE[..1]);
         let entry = |row| {
             let name = |column| table.name(row, column).ok_or_else(|| table.empty_cell(row, column));
             let time = |measure: &Option<Measure>| {
@@ -63,9 +66,10 @@ impl<'a> StatedSchedule<'a> {
                 Ok(sign * table.parse::<Seconds>(row, measure.column, cell, &measure.unit)?.0)
             };
             let machine = name(machine)?;
+            let number = machine.parse().ok().filter(|_| has_numbers || machine.parse::<usize>().is_err());
             Ok(Entry {
                 id: Name(name(id)?.to_owned().into()),
-                machine: machine.parse().map_or_else(|_| Machine::Name(machine.to_owned()), Machine::Number),
+                machine: number.map_or_else(|| Machine::Name(machine.to_owned()), Machine::Number),
                 start: time(&times[0])?,
                 finish: time(&times[1])?,
             })

@@ -1,11 +1,9 @@
 //! What is on disk. Nothing here changes it.
 
-use std::fs::{self, File, Metadata};
-use std::io::{self, Read};
+use std::fs::{self, Metadata};
+use std::io;
 use std::path::{Path, PathBuf};
 use std::time::UNIX_EPOCH;
-
-use sha2::Digest;
 
 /// Linux follows no more symlinks in a row.
 const MOST_HOPS: usize = 40;
@@ -106,17 +104,4 @@ pub fn location(path: &Path) -> PathBuf {
 pub fn hops(link: &Path) -> impl Iterator<Item = PathBuf> + use<> {
     let next = |link: &PathBuf| Some(location(&link.parent()?.join(fs::read_link(link).ok()?)));
     std::iter::successors(Some(link.to_owned()), next).skip(1).take(MOST_HOPS)
-}
-
-/// A file's digest in hexadecimal.
-pub fn checksum<D: Digest>(path: &Path) -> Option<String> {
-    // Opening a named pipe would wait for a writer.
-    let mut file = path.is_file().then(|| File::open(path).ok())??;
-    let (mut digest, mut buffer) = (D::new(), vec![0; 1 << 16]);
-    loop {
-        match file.read(&mut buffer).ok()? {
-            0 => return Some(digest.finalize().iter().map(|byte| format!("{byte:02x}")).collect()),
-            length => digest.update(&buffer[..length]),
-        }
-    }
 }

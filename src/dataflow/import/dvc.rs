@@ -14,7 +14,7 @@ use super::Pipeline;
 use super::disk::{self, Footprint};
 use super::draft::Draft;
 use super::safety::Survey;
-use crate::files::{InputError, Source};
+use crate::files::{InputError, Source, checksum};
 
 /// A larger file is read only if it is younger than the lock.
 const ALWAYS_HASHED: u64 = 16 << 20;
@@ -166,7 +166,7 @@ fn differs(entry: &Entry, path: &Path, locked_at: f64) -> bool {
     if entry.size.is_some_and(|size| size != found.bytes) || entry.nfiles.is_some_and(|files| files != found.files) {
         true
     } else if !found.is_folder && entry.md5.is_some() && (is_younger || found.bytes <= ALWAYS_HASHED) {
-        disk::checksum::<Md5>(path) != entry.md5
+        checksum::<Md5>(path) != entry.md5
     } else {
         is_younger
     }

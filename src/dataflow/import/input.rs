@@ -9,8 +9,8 @@ use super::{Options, Pipeline, dvc, missing, nextflow, pnml, snakemake, table, w
 use crate::choice::choice;
 use crate::dataflow::petri::PetriNet;
 use crate::dataflow::{export, native};
-use crate::files::{InputError, Source, Warnings};
-use crate::workflow::formats::{self, Format, xml};
+use crate::files::{InputError, Source, Warnings, xml};
+use crate::workflow::formats::{self, Format};
 
 choice! {
     Origin {

@@ -14,7 +14,7 @@ use super::safety::Survey;
 use super::snakefile::Snakefile;
 use super::{Pipeline, disk};
 use crate::dataflow::{FINAL_OUTPUT, Net};
-use crate::files::{InputError, Source, Warnings};
+use crate::files::{InputError, Source, Warnings, checksum};
 use crate::units::{LARGEST, counted};
 
 /// Times pass through floating point on their way into a record.
@@ -84,7 +84,7 @@ pub fn read(folder: &Path, warnings: &mut Warnings) -> Result<Pipeline, InputErr
             let footprint = survey.footprints[place].as_ref();
             let has_changed = match (recorded, footprint.and(survey.location(place))) {
                 (Some(recorded), Some(path)) => {
-                    digests.entry(place).or_insert_with(|| disk::checksum::<Sha256>(path)).as_deref() != Some(recorded)
+                    digests.entry(place).or_insert_with(|| checksum::<Sha256>(path)).as_deref() != Some(recorded)
                 }
                 _ => {
                     // The jobs of a group share one start, so an input made within it is younger than that.

@@ -3,10 +3,10 @@
 use csv::StringRecord;
 use rustc_hash::FxHashMap;
 
-use crate::dataflow::Net;
+use crate::dataflow::{FINAL_OUTPUT, Net};
+use crate::files::columns::{Measure, warn_of_others};
 use crate::files::{Column, InputError, Source, TableReader, Warnings, nearest};
 use crate::units::{Amount, Bytes, Seconds, counted};
-use crate::workflow::formats::columns::{Measure, warn_of_others};
 
 /// What a row can name, from the most general, which the others override.
 const KEYS: [&[&str]; 3] = [
@@ -137,7 +137,11 @@ fn change(net: &mut Net, step: Option<usize>, places: &[usize], values: Values) 
         place.size_gb = values.size.map_or(place.size_gb, |bytes| bytes.0 / 1e9);
         place.uses_per_month = values.uses.map(|uses| uses.0).or(place.uses_per_month);
         place.max_wait_hours = values.max_wait.map(|seconds| seconds.0 / 3600.0).or(place.max_wait_hours);
-        if let Some(is_pinned) = values.pinned.filter(|_| place.pin.as_deref().is_none_or(|pin| pin == PINNED)) {
+        // A use rate lifts the pin of a final output, but must not lift the user's.
+        let may_change = |&is_pinned: &bool| {
+            place.pin.as_deref().is_none_or(|pin| pin == PINNED || is_pinned && pin == FINAL_OUTPUT)
+        };
+        if let Some(is_pinned) = values.pinned.filter(may_change) {
             place.pin = (is_pinned && !place.is_absent).then(|| PINNED.to_owned());
         }
     }

@@ -115,6 +115,16 @@ fn a_table_overrides_from_rule_to_dataset_and_lifts_no_safety_pin() {
 }
 
 #[test]
+fn a_users_pin_replaces_that_of_a_final_output() {
+    let folder = Folder::snakemake();
+    folder.write("Snakefile", "rule all:\n    input: \"b\"\n", 1);
+    let pin = |options| folder.load("", &options).unwrap().net.places[2].pin.clone().unwrap();
+    assert_eq!(pin(Options::default()), "final output");
+    let table = Some(folder.write("t.csv", "id,pinned\nb,yes\n", 1));
+    assert!(pin(Options { table, ..Options::default() }).starts_with("pinned"));
+}
+
+#[test]
 fn each_writer_of_one_name_has_a_place_and_pnml_keeps_the_net() {
     let folder = Folder::new();
     let job = |id, link| format!("<job id='{id}' name='n' runtime='1'><uses file='f' link='{link}' size='8'/></job>");

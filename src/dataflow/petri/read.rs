@@ -7,9 +7,9 @@ use quick_xml::events::Event;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Arc, Node, PetriNet};
-use crate::files::{InputError, Source, Warnings, limits, nearest};
+use crate::files::xml::{Tag, next_event};
+use crate::files::{InputError, Source, Warnings, limits, suggest};
 use crate::units::counted;
-use crate::workflow::formats::xml::{Tag, next_event};
 
 /// The most references that may lie between an arc and its node. More are taken for a loop.
 const MOST_REFERENCES: usize = 100;
@@ -153,8 +153,7 @@ impl<'a> Pnml<'a> {
         let mut id = arc.required(end)?;
         for _ in 0..MOST_REFERENCES {
             let Some(pages) = self.names.get(&id) else {
-                let guess = nearest(&id, self.net.nodes().map(|node| &*node.id));
-                let cure = guess.map_or("add a node with that id".into(), |id| format!("did you mean `{id}`?"));
+                let cure = suggest(&id, self.net.nodes().map(|node| &*node.id), "add a node with that id");
                 return Err(arc.error(format!("the {end} `{id}` of this arc is unknown"), cure));
             };
             match pages.iter().find(|(other, _)| *other == page || pages.len() == 1) {

@@ -2,13 +2,13 @@
 
 use crate::dataflow::net::Malformed;
 use crate::dataflow::{Place, Prices, Tier};
-use crate::files::{InputError, nearest};
+use crate::files::{InputError, suggest};
 use crate::graph::{Lists, describe_cycle, topological_order};
 
 /// Acyclic whichever producers are chosen.
 pub struct Choices {
     pub places: Vec<Place>,
-    pub steps: Vec<Offer>,
+    pub steps: Vec<StepChoice>,
     pub prices: Prices,
     pub tiers: Vec<Tier>,
     /// The datasets that every route delivers.
@@ -20,7 +20,7 @@ pub struct Choices {
 }
 
 /// A step that a route may use.
-pub struct Offer {
+pub struct StepChoice {
     pub id: String,
     pub inputs: Vec<usize>,
     pub outputs: Vec<usize>,
@@ -45,7 +45,12 @@ impl Setting {
 
 impl Choices {
     /// The final datasets are wanted: those that a step writes and none reads.
-    pub fn new(places: Vec<Place>, steps: Vec<Offer>, prices: Prices, tiers: Vec<Tier>) -> Result<Self, Malformed> {
+    pub fn new(
+        places: Vec<Place>,
+        steps: Vec<StepChoice>,
+        prices: Prices,
+        tiers: Vec<Tier>,
+    ) -> Result<Self, Malformed> {
         let numbered = || steps.iter().enumerate();
         let reads = numbered().flat_map(|(at, step)| step.inputs.iter().map(move |&place| (place, at)));
         let writes = numbered().flat_map(|(at, step)| step.outputs.iter().map(move |&place| (place, at)));
@@ -84,8 +89,7 @@ impl Choices {
         let numbers: rustc_hash::FxHashMap<&str, usize> = known().zip(0..).collect();
         let number = |id: &str| {
             numbers.get(id).copied().ok_or_else(|| {
-                let guess = nearest(id, known());
-                let cure = guess.map_or("name the id of a `place`".into(), |id| format!("did you mean `{id}`?"));
+                let cure = suggest(id, known(), "name the id of a `place`");
                 InputError::new(format!("the wanted dataset `{id}` is not a place"), cure)
             })
         };

@@ -13,7 +13,7 @@ mod plan;
 #[cfg(test)]
 mod tests;
 
-pub use choices::{Choices, Offer, Setting};
+pub use choices::{Choices, Setting, StepChoice};
 pub use detection::Detection;
 pub use export::to_native;
 pub use image::Image;

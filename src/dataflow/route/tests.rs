@@ -4,15 +4,15 @@ use crate::engine::{Encoding, Mutate, Problem, Random};
 
 /// Each step writes one place, and reads up to `width` earlier ones.
 fn layered(steps: usize, width: usize, random: &mut Random) -> Choices {
-    let offer = |step: usize| {
+    let choice = |step: usize| {
         let mut inputs: Vec<_> = (0..=step).collect();
         random.shuffle(&mut inputs);
         inputs.truncate(1 + random.below(width));
         let settings = vec![Setting { name: String::new(), hours: 1.0, compute_per_hour: 1.0 }];
-        Offer { id: step.to_string(), inputs, outputs: vec![step + 1], is_alternative: false, settings }
+        StepChoice { id: step.to_string(), inputs, outputs: vec![step + 1], is_alternative: false, settings }
     };
-    let offers = (0..steps).map(offer).collect();
-    Choices::new(vec![Place::default(); steps + 1], offers, Prices::default(), Vec::new()).unwrap()
+    let choices = (0..steps).map(choice).collect();
+    Choices::new(vec![Place::default(); steps + 1], choices, Prices::default(), Vec::new()).unwrap()
 }
 
 #[test]

@@ -1,4 +1,4 @@
-//! The exact quadratic programme for nets that are chains.
+//! The exact dynamic programme, in quadratic time, for nets that are chains.
 
 use super::{DELETED, Level, Model, STANDARD};
 

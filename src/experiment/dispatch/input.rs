@@ -64,6 +64,10 @@ pub fn load(
         (Some(_), Some(_), _) => return Err(InputError::new("both `rate` and `log` are set", "keep one of them")),
         (_, Some(path), _) => {
             let mut log = session.read(&path, |source, warnings| read_log(source, &setting.grid, warnings))?;
+            // One that the grid's file names is not among the experiment's inputs.
+            if settings.log.is_none() {
+                session.checkpoints.expect_unchanged(&path, || &log)?;
+            }
             setting.workflows = workflows.map_or(log.len(), |count| count.min(log.len()));
             if setting.workflows < log.len() {
                 session.monitor.warn(&format!(

@@ -3,7 +3,7 @@
 use csv::StringRecord;
 
 use super::RegressSettings;
-use crate::files::{Column, InputError, Source, TableReader, Warnings, limits, nearest};
+use crate::files::{Column, InputError, Source, TableReader, Warnings, limits, suggest};
 use crate::problems::regression::Data;
 use crate::units::counted;
 
@@ -120,10 +120,11 @@ fn find(table: &TableReader, name: &str) -> Result<Column, InputError> {
     match found[..] {
         [only] => Ok(Column(only)),
         [] => {
-            let cure = match nearest(name, header) {
-                Some(near) => format!("did you mean `{near}`?"),
-                None => format!("the header has {}", header.iter().take(20).collect::<Vec<_>>().join(", ")),
-            };
+            let cure = suggest(
+                name,
+                header,
+                format!("the header has {}", header.iter().take(20).collect::<Vec<_>>().join(", ")),
+            );
             Err(table.error(header, format!("there is no column `{name}`"), cure))
         }
         _ => Err(table.error(

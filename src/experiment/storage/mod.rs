@@ -15,7 +15,7 @@ use super::{Error, Outcome, Session};
 use crate::dataflow::import::{self, Pipeline};
 use crate::dataflow::storage::{Goal, MOST_TIERS, Model};
 use crate::dataflow::{FINAL_OUTPUT, Net};
-use crate::files::{InputError, Warnings, limits, nearest};
+use crate::files::{InputError, Warnings, limits, suggest};
 use crate::units::counted;
 
 /// A data flow with the experiment's prices and limits applied.
@@ -81,9 +81,7 @@ impl Case {
         }
         for id in &settings.pin {
             let Some(place) = net.places.iter_mut().find(|place| place.id == *id) else {
-                let guess = nearest(id, net.places.iter().map(|place| place.id.as_str()));
-                let cure =
-                    guess.map_or("name a dataset by its id".to_owned(), |known| format!("did you mean `{known}`?"));
+                let cure = suggest(id, net.places.iter().map(|place| place.id.as_str()), "name a dataset by its id");
                 return Err(InputError::new(format!("there is no dataset `{id}` to pin"), cure));
             };
             place.pin = Some("pinned".into());

@@ -12,7 +12,7 @@ pub use settings::{StreamAlgorithm, StreamSettings};
 
 use super::search::Search;
 use super::{Error, Outcome, Session, workflows};
-use crate::files::{InputError, nearest};
+use crate::files::{InputError, suggest};
 use crate::stream::{Model, Split};
 use crate::units::Count;
 use crate::workflow::{Platform, Workflow};
@@ -65,8 +65,7 @@ fn mark(workflow: &mut Workflow, names: &[String]) -> Result<(), InputError> {
         let named = workflow.tasks.iter_mut().filter(|task| task.id == name || task.kind.as_deref() == Some(name));
         if named.map(|task| task.is_divisible = true).count() == 0 {
             let known = workflow.tasks.iter().flat_map(|task| task.kind.iter().chain([&task.id])).map(String::as_str);
-            let cure = nearest(name, known)
-                .map_or("name a task's id or kind".into(), |near| format!("did you mean `{near}`?"));
+            let cure = suggest(name, known, "name a task's id or kind");
             return Err(InputError::new(format!("`divisible` names `{name}`, which no task is called"), cure));
         }
     }

@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use crate::schedule::Instance;
 use crate::schedule::directed::Directed;
 use crate::schedule::instance::later;
-use crate::schedule::placer::{Offer, Placer, earliest_finish};
+use crate::schedule::placer::{Bid, Placer, earliest_finish};
 use crate::schedule::ranks::{order_by_key, order_by_priority, summed_ranks, upward_rank_order, upward_ranks};
 use crate::workflow::Schedule;
 
@@ -29,7 +29,7 @@ pub fn cpop(instance: &Instance) -> Schedule {
     let mut is_pinned = vec![false; instance.tasks()];
     path.iter().for_each(|&task| is_pinned[task] = instance.time(task, chosen).is_finite());
     place_all(instance, order_by_priority(instance, &priorities), |placer, task| {
-        if is_pinned[task] { placer.offer(&placer.arrival(task), chosen) } else { placer.best_offer(task, |_| 0.0) }
+        if is_pinned[task] { placer.bid(&placer.arrival(task), chosen) } else { placer.best_bid(task, |_| 0.0) }
     })
 }
 
@@ -52,7 +52,7 @@ pub fn peft(instance: &Instance) -> Schedule {
     let ranks: Vec<f64> =
         (0..instance.tasks()).map(|task| (0..instance.machines).map(|machine| rest(task, machine)).sum()).collect();
     place_all(instance, order_by_priority(instance, &ranks), |placer, task| {
-        placer.best_offer(task, |machine| rest(task, machine))
+        placer.best_bid(task, |machine| rest(task, machine))
     })
 }
 
@@ -64,9 +64,9 @@ pub fn mcp(instance: &Instance) -> Schedule {
     let order = order_by_key(instance, |task| Reverse((upward[task].to_bits(), most_urgent_child(task).to_bits())));
     place_all(instance, order, |placer, task| {
         let arrival = placer.arrival(task);
-        let key = |offer: &Offer| (offer.finish.is_infinite(), offer.start(), offer.finish);
-        let offers = (1..instance.machines).map(|machine| placer.offer(&arrival, machine));
-        offers.fold(placer.offer(&arrival, 0), |best, offer| if key(&offer) < key(&best) { offer } else { best })
+        let key = |bid: &Bid| (bid.finish.is_infinite(), bid.start(), bid.finish);
+        let bids = (1..instance.machines).map(|machine| placer.bid(&arrival, machine));
+        bids.fold(placer.bid(&arrival, 0), |best, bid| if key(&bid) < key(&best) { bid } else { best })
     })
 }
 
@@ -77,7 +77,7 @@ pub fn round_robin(instance: &Instance) -> Schedule {
     instance.decode(instance.order.iter().map(|&task| (task, next_for(task))))
 }
 
-fn place_all(instance: &Instance, order: Vec<usize>, choose: impl Fn(&Placer, usize) -> Offer) -> Schedule {
+fn place_all(instance: &Instance, order: Vec<usize>, choose: impl Fn(&Placer, usize) -> Bid) -> Schedule {
     let mut placer = Placer::new(Directed::new(instance, false));
     order.into_iter().for_each(|task| placer.accept(task, choose(&placer, task)));
     placer.finish()

@@ -7,7 +7,7 @@ use quick_xml::events::Event;
 use rustc_hash::FxHashMap;
 
 use super::Reading;
-use super::xml::{Tag, next_event};
+use crate::files::xml::{Tag, next_event};
 use crate::files::{InputError, Source, nearest};
 use crate::workflow::draft::{Draft, DraftEdge, Item, UNSTATED};
 use crate::workflow::{Task, Work, Workflow};

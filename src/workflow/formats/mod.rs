@@ -1,9 +1,9 @@
 //! Workflow files, recognised by their content.
 
 mod census;
-pub mod columns;
 mod dax;
 mod dot;
+pub mod names;
 mod native;
 mod options;
 mod runtimes;
@@ -12,7 +12,6 @@ mod tables;
 mod time;
 mod wfformat;
 mod write;
-pub mod xml;
 
 #[cfg(test)]
 mod samples;

@@ -2,8 +2,9 @@
 
 use rustc_hash::FxHashMap;
 
-use super::columns::{ID, KIND, Measure, RUNTIME, is_table, warn_of_others};
+use super::names::{ID, KIND, RUNTIME};
 use super::{MissingRuntime, Reading};
+use crate::files::columns::{Measure, is_table, warn_of_others};
 use crate::files::{InputError, Source, TableReader};
 use crate::units::{Seconds, counted};
 use crate::workflow::{Task, Work};

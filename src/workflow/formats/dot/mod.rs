@@ -159,6 +159,12 @@ mod tests {
     }
 
     #[test]
+    fn a_stated_cost_replaces_a_default_of_another_name() {
+        let workflow = read("digraph { node [weight=1]; edge [bytes=1]; a [runtime=5]; a -> b [size=7] }").0;
+        assert_eq!((runtimes(&workflow), edges(&workflow)), (vec![5.0, 1.0], vec!["a>b 7 0".into()]));
+    }
+
+    #[test]
     fn daggen_sizes_are_flop_and_bytes_and_the_first_edge_counts() {
         let (workflow, warnings) = read("digraph {1 [size=\"2e9\"] 1->2 [size=7] 1->2 [size=9] 2 [size=0]}");
         assert_eq!((runtimes(&workflow), edges(&workflow)), (vec![2.0, 0.0], vec!["1>2 7 0".into()]));

@@ -24,6 +24,7 @@ const KEPT: &[&str] = &[
     "xlabel",
     "shape",
 ];
+const SYNONYMS: [&[&str]; 2] = [&["weight", "runtime", "time", "times"], &["bytes", "size"]];
 /// Graphviz's own attributes that take a number, none of which is a cost.
 const LAYOUT: &str = "arrowsize color distortion fillcolor fontcolor fontsize group height id labelangle labeldistance \
     labelfontsize len margin minlen orientation penwidth peripheries sides skew sortv tooltip width";
@@ -37,8 +38,15 @@ impl<'a> Attributes<'a> {
         keys.iter().find_map(|key| self.0.iter().find(|(known, _)| known == key)).map(|(_, value)| value)
     }
 
+    fn set(&mut self, key: &'static str, value: Token<'a>) {
+        self.0.retain(|&(known, _)| known != key);
+        self.0.push((key, value));
+    }
+
+    /// A newer cost replaces an older one, such as a default, under any of its names.
     fn update(&mut self, newer: &Self) {
-        self.0.retain(|(key, _)| newer.get(&[key]).is_none());
+        let is_replaced = |key| SYNONYMS.iter().any(|keys| keys.contains(&key) && newer.get(keys).is_some());
+        self.0.retain(|&(key, _)| newer.get(&[key]).is_none() && !is_replaced(key));
         self.0.extend_from_slice(&newer.0);
     }
 }
@@ -202,7 +210,7 @@ impl<'a> Parser<'a> {
                 self.expect("=")?;
                 let (value, is_key) = (self.name()?, |known: &str| key.raw.eq_ignore_ascii_case(known));
                 if let Some(&known) = KEPT.iter().find(|known| is_key(known)) {
-                    attributes.update(&Attributes(vec![(known, value)]));
+                    attributes.set(known, value);
                 } else if may_be_costs && value.raw.parse::<f64>().is_ok() && !LAYOUT.split(' ').any(is_key) {
                     *self.graph.unknown.entry(key.raw.into_owned()).or_default() += 1;
                 }

@@ -3,11 +3,11 @@
 use csv::StringRecord;
 use rustc_hash::FxHashSet;
 
+use crate::files::columns::{Measure, is_table, split_unit, warn_of_others};
 use crate::files::{Column, InputError, Source, TableReader};
 use crate::units::{Bytes, Seconds, counted};
 use crate::workflow::draft::DraftEdge;
 use crate::workflow::formats::Reading;
-use crate::workflow::formats::columns::{Measure, is_table, split_unit, warn_of_others};
 
 const FROM: &[&str] = &["from", "source", "src", "parent", "predecessor", "from_task"];
 const TO: &[&str] = &["to", "target", "dst", "destination", "child", "successor", "to_task"];

@@ -1,13 +1,15 @@
 //! CSV: a task table or a cost matrix, with its edges in a `parents` column or in a second file.
 
 mod edges;
+mod machines;
 
 use csv::StringRecord;
 use rustc_hash::FxHashSet;
 
 use super::Reading;
-use super::columns::{ID, KIND, Measure, RUNTIME, is_table, split_unit, warn_of_others};
+use super::names::{ID, KIND, RUNTIME};
 use super::time::Time;
+use crate::files::columns::{Measure, is_table, warn_of_others};
 use crate::files::{Column, InputError, Source, TableReader};
 use crate::units::Seconds;
 use crate::workflow::draft::{Draft, Item, UNSTATED};
@@ -35,7 +37,10 @@ pub fn read(source: &Source, reading: &mut Reading) -> Result<Workflow, InputErr
     let runtime = Measure::find(&header, RUNTIME);
     let costs =
         [&["parent_bytes"], &["parent_times"]].map(|names| Measure::find(&header, names).filter(|_| parents.is_some()));
-    let times = machine_columns(&header, id, runtime.is_some());
+    let (timed_on, mut times) = machines::named(&table)?;
+    if times.is_empty() && runtime.is_none() {
+        times = machines::numbered(&header, id);
+    }
     let numbers: Vec<_> = runtime.iter().chain(&times).map(|measure| measure.column).collect();
     table.expect_numbers_in(numbers.iter().copied().chain(costs.iter().flatten().map(|cost| cost.column)));
     let lists = costs.iter().flatten().map(|cost| cost.column);
@@ -82,16 +87,12 @@ pub fn read(source: &Source, reading: &mut Reading) -> Result<Workflow, InputErr
         Item::Task(index) => (source, table.offset(&table.rows[index])),
         Item::Edge(index) => places[index],
     };
-    let name = |time: &Measure| {
-        let title = split_unit(header.get(time.column.0)?).0.to_lowercase().replace('_', " ");
-        Some(title.strip_prefix("time on ")?.trim().to_owned())
-    };
-    Ok(Workflow { timed_on: times.iter().filter_map(name).collect(), ..draft.finish(source, locate, reading)? })
+    Ok(Workflow { timed_on, ..draft.finish(source, locate, reading)? })
 }
 
 fn task_table(source: &Source) -> Result<TableReader<'_>, InputError> {
     let is_full = |row: &_| [RUNTIME, PARENTS, KIND].iter().any(|other| is_table(row, &[ID, other]));
-    let is_matrix = |row: &_| machine_columns(row, Some(Column(0)), false).len() > 1;
+    let is_matrix = |row: &_| machines::is_header(row);
     if let Some(table) = TableReader::from_header(source, is_full)? {
         return Ok(table);
     }
@@ -108,30 +109,6 @@ fn task_table(source: &Source) -> Result<TableReader<'_>, InputError> {
         let cure = "give JSON, TOML, DAX, WfFormat, DOT, STG, or CSV with a header such as `id,runtime` or `id,m0,m1`";
         source.error("this is in no known workflow format", cure)
     })
-}
-
-/// Columns such as `time on gpu`; or else, without a runtime, those numbered in a row, such as `P1`, `P2`, `P3`.
-fn machine_columns(header: &StringRecord, id: Option<Column>, has_runtime: bool) -> Vec<Measure> {
-    let names = header.iter().enumerate().filter(|&(at, _)| Some(Column(at)) != id);
-    let names = names.map(|(at, cell)| (Column(at), split_unit(cell).0.to_lowercase().replace('_', " ")));
-    let mut columns: Vec<_> =
-        names.clone().filter(|(_, name)| name.starts_with("time on ")).map(|(at, _)| at).collect();
-    if columns.is_empty() && !has_runtime {
-        let numbered = names.filter_map(|(column, name)| {
-            let stem = name.trim_end_matches(|letter: char| letter.is_ascii_digit());
-            // Bare numbers are a header only beside an id column's name or a blank corner; else they are a row of data.
-            let is_labelled = header.get(0) == Some("") || Column::named(header, ID).is_some();
-            let is_name = stem.starts_with(char::is_alphabetic) || stem.is_empty() && is_labelled;
-            Some((stem.to_owned(), name[stem.len()..].parse::<u64>().ok().filter(|_| is_name)?, column))
-        });
-        let mut numbered: Vec<_> = numbered.collect();
-        // `P2, P1` means the same as `P1, P2`. Among `cpu1, gpu1` only the places give an order.
-        if numbered.windows(2).all(|pair| pair[0].0 == pair[1].0) {
-            numbered.sort_by_key(|&(_, number, _)| number);
-        }
-        columns.extend(numbered.into_iter().map(|(.., column)| column));
-    }
-    columns.into_iter().map(|column| Measure::at(header, column)).collect()
 }
 
 fn work(
@@ -181,6 +158,11 @@ mod tests {
         assert_eq!(runtimes(&workflow), [1.5, 2.0, 3.0]);
         assert_eq!(edges(&workflow), ["1>2 0 0", "1>3 0 0", "2>3 0 0"]);
         assert!(warnings.contains("skipped 1 column: `memroy`"));
+    }
+
+    #[test]
+    fn a_runtime_with_a_unit_comes_before_a_cost() {
+        assert_eq!(runtimes(&read("id,cost,runtime (min)\na,7,2").0), [120.0]);
     }
 
     #[test]

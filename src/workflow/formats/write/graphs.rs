@@ -1,6 +1,7 @@
 //! The formats that state costs on edges: DOT, CSV and STG.
 
 use super::Losses;
+use crate::files::columns::split_unit;
 use crate::report::Table;
 use crate::workflow::{Edge, Work, Workflow};
 
@@ -53,7 +54,12 @@ pub fn table(workflow: &Workflow) -> String {
         ("parent_bytes", workflow.edges.iter().any(|edge| edge.bytes > 0.0)),
         ("parent_times", workflow.edges.iter().any(|edge| edge.time > 0.0)),
     ];
-    let time_names: Vec<_> = (0..machines).map(|machine| format!("time on m{machine}")).collect();
+    let title = |machine| match workflow.timed_on.get(machine).map(|name: &String| (name, split_unit(name).1)) {
+        Some((name, "")) => format!("time on {name}"),
+        Some((name, _)) => format!("time on {name} (s)"),
+        None => format!("time on m{machine}"),
+    };
+    let time_names: Vec<_> = (0..machines).map(title).collect();
     let header = ["id", "runtime"].into_iter().chain(time_names.iter().map(String::as_str));
     let header: Vec<_> = header.chain(optional.iter().filter(|(_, is_used)| *is_used).map(|(name, _)| *name)).collect();
     let rows = tasks.iter().enumerate().map(|(number, task)| {

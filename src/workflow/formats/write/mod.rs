@@ -38,10 +38,14 @@ impl Losses<'_> {
         }
     }
 
-    fn list(&mut self, Workflow { tasks, edges, files, .. }: &Workflow) {
+    fn list(&mut self, Workflow { tasks, edges, files, timed_on, .. }: &Workflow) {
         let lists_files = matches!(self.format, Format::Dax | Format::WfCommons);
         if !lists_files {
             self.add(files.names.len(), "file", "dropped the names of {}");
+        }
+        let are_plain = timed_on.iter().enumerate().all(|(machine, name)| *name == format!("m{machine}"));
+        if matches!(self.format, Format::Json | Format::Toml | Format::Dot) && !are_plain {
+            self.add(timed_on.len(), "machine", "dropped the names of {}; their times now go by order");
         }
         if lists_files || self.format == Format::Stg {
             let with_times = tasks.iter().filter(|task| matches!(task.work, Work::Times(_))).count();
