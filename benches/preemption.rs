@@ -32,12 +32,20 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
             quantum: 0.01,
             jobs: 1,
         };
-        let (rules, started) = (Rules::new(&terms, Policy::Rrrsd)?, Instant::now());
-        let (runs, by_events) = (simulate(&rules), started.elapsed());
-        assert_eq!(runs, step_through(&rules), "the two simulators disagree");
-        let by_quanta = started.elapsed() - by_events;
+        let rules = Rules::new(&terms, Policy::Rrrsd)?;
+        let race = || {
+            let started = Instant::now();
+            let (runs, by_events) = (simulate(&rules), started.elapsed());
+            assert_eq!(runs, step_through(&rules), "the two simulators disagree");
+            [by_events, started.elapsed() - by_events]
+        };
+        let races: [_; 5] = std::array::from_fn(|_| race());
         let peak = allocation_counter::measure(|| _ = simulate(&rules)).bytes_max as f64 / 1e6;
-        let [events, quanta] = [by_events, by_quanta].map(|time| time.as_secs_f64() * 1e3);
+        let [events, quanta] = [0, 1].map(|side| {
+            let mut times = races.map(|race| race[side]);
+            times.sort();
+            times[times.len() / 2].as_secs_f64() * 1e3
+        });
         println!("{name:11}  {events:11.1}  {quanta:11.0}  {:5.0}  {peak:9.1}", quanta / events);
     }
     Ok(())

@@ -205,7 +205,9 @@ fn a_suspended_fault_is_treated_by_a_rule_that_is_added_while_it_runs() {
         rule = [{ name = "ask", do = "suspend" }]"#;
     let desk = Desk::new();
     let mut child = desk.write("flow.toml", flow).started("exec flow.toml --out out");
-    desk.wait_for(|| std::fs::read_to_string(desk.path("out/journal.jsonl")).is_ok_and(|text| text.contains("ask")));
+    desk.wait_for(|| {
+        std::fs::read_to_string(desk.path("out/journal.jsonl")).is_ok_and(|text| text.contains("treated"))
+    });
     desk.refuses("steer out suspend c", &["no task `c`"]);
     desk.run("steer out suspend b");
     desk.write("more.toml", "[[rule]]\nname = 'mend'\ndo = 'retry'\nset = { mode = \"'good'\" }")
