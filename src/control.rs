@@ -80,12 +80,22 @@ pub struct Silent;
 
 impl Observer for Silent {}
 
+/// The functions of a caller in another language, which a `[program]` table may name in place of a command.
+pub trait Functions: Send + Sync {
+    /// The names of a function's arguments, or `None` if there is no such function.
+    fn arguments(&self, function: &str) -> Option<&[String]>;
+
+    /// Calls a function with a JSON object of arguments. It gives `None` if the work was cancelled.
+    fn call(&self, function: &str, arguments: String) -> Option<f64>;
+}
+
 /// The part of a `Context` that can be cloned, for code that runs commands inside a fitness function.
 #[derive(Clone)]
 pub struct Control {
     pub cancel: CancelToken,
     pub observer: Arc<dyn Observer>,
     pub worker: Option<PathBuf>,
+    pub functions: Option<Arc<dyn Functions>>,
 }
 
 impl Control {

@@ -92,7 +92,12 @@ pub use {
 };
 
 #[cfg(feature = "cli")]
+#[doc(hidden)]
+pub mod binding;
+#[cfg(feature = "cli")]
 mod cli;
+#[cfg(feature = "cli")]
+mod function;
 
 #[cfg(feature = "cli")]
 #[doc(hidden)]

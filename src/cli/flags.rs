@@ -113,7 +113,8 @@ impl Printing {
 
 /// Lets a result suggest the next command, which is this one with a change.
 pub fn suggesting(context: &mut Context, has_folder: bool) -> &mut Context {
-    let words: Option<Vec<String>> = std::env::args_os().map(|word| word.into_string().ok()).collect();
+    let words: Option<Vec<String>> =
+        super::invocation().words.iter().map(|word| word.to_str().map(str::to_owned)).collect();
     if let Some(words) = words {
         context.next_command = Some(Arc::new(move |change| next_command::again(&words, has_folder, change)));
     }

@@ -30,7 +30,10 @@ mod tune;
 mod verify;
 mod worker;
 
+use std::ffi::OsString;
+use std::path::PathBuf;
 use std::process::ExitCode;
+use std::sync::OnceLock;
 
 use clap::{Parser, Subcommand};
 
@@ -41,6 +44,19 @@ const FAILED: u8 = 1;
 const BAD_INPUT: u8 = 2;
 const INFEASIBLE: u8 = 3;
 const INTERRUPTED: u8 = 130;
+
+/// How this process was started.
+#[derive(Default)]
+struct Invocation {
+    words: Vec<OsString>,
+    program: Option<PathBuf>,
+}
+
+static INVOCATION: OnceLock<Invocation> = OnceLock::new();
+
+fn invocation() -> &'static Invocation {
+    INVOCATION.get_or_init(Invocation::default)
+}
 
 /// Evolutionary optimization for workflows: schedules, cloud plans, streams, storage and dispatch
 #[derive(Parser)]
@@ -109,7 +125,13 @@ fn showing_warnings<T>(work: impl FnOnce(&mut Warnings) -> T) -> T {
 
 /// The whole program.
 pub fn run_command_line() -> ExitCode {
-    let outcome = match Arguments::parse().command {
+    run_command_line_as(std::env::args_os().collect(), std::env::current_exe().ok()).into()
+}
+
+/// The whole program, in a process that may be another's, such as Python's. `program` starts it again.
+pub fn run_command_line_as(words: Vec<OsString>, program: Option<PathBuf>) -> u8 {
+    let words = &INVOCATION.get_or_init(|| Invocation { words, program }).words;
+    let outcome = match Arguments::parse_from(words).command {
         Command::Init(command) => command.execute().map_err(Failure::Error),
         Command::Run(command) => command.execute(),
         Command::Schedule(command) => command.execute(),
@@ -137,11 +159,11 @@ pub fn run_command_line() -> ExitCode {
         Command::Attempt(command) => command.execute().map_err(Failure::Error),
         Command::Pack(command) => command.execute().map_err(Failure::Error),
         Command::Verify(command) => match command.execute() {
-            Ok(verify::Verdict::Invalid) => return ExitCode::from(FAILED),
+            Ok(verify::Verdict::Invalid) => return FAILED,
             outcome => outcome.map(drop).map_err(Failure::Error),
         },
     };
-    ExitCode::from(match outcome {
+    match outcome {
         Ok(()) if terminal::was_interrupted() => INTERRUPTED,
         Ok(()) => 0,
         Err(Failure::Infeasible(reason)) => {
@@ -157,5 +179,5 @@ pub fn run_command_line() -> ExitCode {
                 _ => FAILED,
             }
         }
-    })
+    }
 }

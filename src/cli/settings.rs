@@ -38,7 +38,7 @@ macro_rules! flags {
 }
 
 flags! {
-    WorkflowFlags for WorkflowOptions {
+    WorkflowFlags for WorkflowOptions ..default() {
         /// For a CSV workflow: its edge table or communication matrix
         #[arg(long, value_name = "FILE", help_heading = "Reading the workflow")]
         edges: Option<PathBuf>,

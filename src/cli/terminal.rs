@@ -42,7 +42,7 @@ pub fn was_interrupted() -> bool {
 
 /// A context whose worker is this very program.
 pub fn plain_context() -> Context {
-    std::env::current_exe().into_iter().fold(Context::new(), Context::worker)
+    super::invocation().program.iter().fold(Context::new(), Context::worker)
 }
 
 /// Shows warnings, messages and a progress bar.

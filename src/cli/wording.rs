@@ -24,7 +24,7 @@ const TABLES: [&str; 12] = [
 
 /// `text`, with each key that the running command has a flag for replaced by that flag.
 pub fn with_flags(text: &str) -> String {
-    let command = std::env::args_os().nth(1).unwrap_or_default();
+    let command = super::invocation().words.get(1).cloned().unwrap_or_default();
     for_command(text, &command.to_string_lossy())
 }
 

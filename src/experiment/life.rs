@@ -6,6 +6,9 @@ use super::{Experiment, Options, Results, ResultsFolder, RunFiles};
 use crate::files::{InputError, RESULT, Source, holds};
 use crate::search::{Checkpoint, Checkpoints, Context, Embedded, Error, Kind, Outcome, Report};
 
+/// What a report calls the results folder while there is none yet.
+const UNSAVED: &str = "SAVED-FOLDER";
+
 /// Runs an experiment file, and saves its results folder.
 pub fn run(path: impl AsRef<Path>, options: &Options, context: &mut Context) -> Result<Outcome, Error> {
     let path = path.as_ref();
@@ -29,16 +32,13 @@ impl Start {
     pub fn run(mut self, options: &Options, context: &mut Context) -> Result<Outcome, Error> {
         options.apply(&mut self.experiment)?;
         self.experiment.place(&options.cluster)?;
-        let path = match &options.out {
-            Some(path) => path.clone(),
-            None if self.always_saves => self.experiment.default_folder()?,
-            None => {
-                let Report { json, summary, infeasible, .. } = self.experiment.solve(context)?;
-                return Ok(Outcome { json, summary, infeasible, ..Outcome::default() });
-            }
-        };
+        if options.out.is_none() && !self.always_saves {
+            let Report { json, summary, infeasible, .. } = self.experiment.solve(context)?;
+            return Ok(Outcome { json, summary, infeasible, ..Outcome::default() });
+        }
         let checkpoint = Checkpoint { embedded: self.embedded.clone(), ..Checkpoint::new(Kind::Run) };
-        self.run_in(ResultsFolder::claim(path, options.force)?, checkpoint, options, context)
+        let folder = ResultsFolder::claim_for(options, self.experiment.folder_name())?;
+        self.run_in(folder, checkpoint, options, context)
     }
 
     /// Runs it in its results folder, from the beginning or from the checkpoint.
@@ -72,7 +72,7 @@ impl Start {
 
         context.enter(experiment.threads, |context| {
             context.embedded = embedded;
-            context.folder = Some(folder.path().to_owned());
+            context.folder = Some(if folder.is_scratch() { UNSAVED.into() } else { folder.path().to_owned() });
             context.workspace = Some(folder.evaluations());
             context.checkpoints = Checkpoints::of_run(checkpoint, folder.checkpoint(), options.checkpoint_every);
             let report = folder.run_guarded(run_files, |folder| {

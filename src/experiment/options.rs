@@ -17,6 +17,8 @@ const BUDGETS: [&str; 3] = ["generations", "evaluations", "time_limit"];
 #[must_use]
 pub struct Options {
     pub(crate) out: Option<PathBuf>,
+    /// Whether `out` is a temporary folder, which only holds the progress. The results are then not saved.
+    pub(crate) is_scratch: bool,
     pub(crate) force: bool,
     pub(crate) checkpoint_every: Interval,
     pub(crate) cluster: Cluster,

@@ -57,9 +57,9 @@ impl Experiment {
         Ok(())
     }
 
-    /// Where the results go unless the user names a folder.
-    pub fn default_folder(&self) -> Result<PathBuf, InputError> {
-        folder_named(self.name.as_deref().unwrap_or("experiment"))
+    /// What its folder under `results/` is called.
+    pub fn folder_name(&self) -> &str {
+        self.name.as_deref().unwrap_or("experiment")
     }
 
     /// The names of its measures. Where they depend on a setting that is not set yet, all possible ones are listed.

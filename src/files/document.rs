@@ -141,3 +141,11 @@ pub fn explain(message: &str) -> (String, String) {
         _ => (message.to_owned(), "correct the syntax here; text needs quotes, and brackets must close".to_owned()),
     }
 }
+
+/// Reads TOML that a program has written, whose lines would mean nothing to its user.
+pub fn parse_generated<T: serde::de::DeserializeOwned>(text: &str) -> Result<T, InputError> {
+    toml::from_str(text).map_err(|error| {
+        let (problem, cure) = explain(error.message());
+        InputError::new(problem, cure)
+    })
+}

@@ -22,7 +22,7 @@ mod watched;
 mod written;
 pub mod xml;
 
-pub use document::{Step, explain};
+pub use document::{Step, explain, parse_generated};
 pub use error::{InputError, nearest, printable, shell_word, suggest};
 pub use hash::{checksum, fingerprint, hash_path, hexadecimal, key_of};
 pub use keys::Key;

@@ -24,6 +24,11 @@ impl Source {
         Self { name: name.into(), text: text.into() }
     }
 
+    /// Reads a file, unless its `text` is known already.
+    pub fn read_unless(path: &Path, text: Option<&str>) -> Result<Self, InputError> {
+        text.map_or_else(|| Self::read(path), |text| Ok(Self::new(path.display().to_string(), text)))
+    }
+
     /// Reads UTF-8, UTF-16 with a byte-order mark, or XML in the encoding that it declares. It may be gzipped.
     pub fn read(path: &Path) -> Result<Self, InputError> {
         let name = path.display().to_string();

@@ -42,13 +42,18 @@ pub enum Owner {
 }
 
 /// The files that a command reads, by whatever path.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Inputs(BTreeSet<PathBuf>);
 
 impl Inputs {
     /// Resolves `paths`, and ignores those that do not exist.
     pub fn new(paths: impl IntoIterator<Item = impl AsRef<Path>>) -> Self {
         Self(paths.into_iter().filter_map(|path| path.as_ref().canonicalize().ok()).collect())
+    }
+
+    /// The resolved paths.
+    pub fn paths(&self) -> impl Iterator<Item = &PathBuf> {
+        self.0.iter()
     }
 
     /// Whether `path` leads to one of the inputs.

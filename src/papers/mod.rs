@@ -10,7 +10,7 @@ mod thesis;
 pub use reproduction::Reproduction;
 pub use thesis::Thesis;
 
-use crate::experiment::{Experiment, Options, Results, ResultsFolder, RunFiles, Start, folder_named};
+use crate::experiment::{Experiment, Options, Results, ResultsFolder, RunFiles, Start};
 use crate::search::{Context, Error, Outcome};
 use crate::study;
 
@@ -41,8 +41,7 @@ fn tabulate(
     let (mut experiment, _) = paper.load()?;
     options.apply(&mut experiment)?;
     experiment.place(&options.cluster)?;
-    let mut folder =
-        ResultsFolder::claim(options.out.clone().map_or_else(|| experiment.default_folder(), Ok)?, options.force)?;
+    let mut folder = ResultsFolder::claim_for(options, experiment.folder_name())?;
     let run_files = RunFiles::of_paper(&paper.to_string(), experiment.watched_files());
     context.enter(experiment.threads, |context| {
         let mut results = folder.run_guarded(run_files, |_| tables(&experiment, context))?;
@@ -53,8 +52,7 @@ fn tabulate(
 
 fn try_scenarios(options: &Options, context: &mut Context) -> Result<Outcome, Error> {
     options.expect_no_search("`reproduce resilience`")?;
-    let mut folder =
-        ResultsFolder::claim(options.out.clone().map_or_else(|| folder_named("resilience"), Ok)?, options.force)?;
+    let mut folder = ResultsFolder::claim_for(options, "resilience")?;
     context.enter(None, |context| {
         let run_files = RunFiles::of_paper("resilience", Vec::new());
         let (results, failed) =

@@ -113,7 +113,7 @@ pub fn resilience(
         context.control.observer.tell(&format!("scenario {name}"));
         let Executed { results, history, shortfall } =
             execute(flow, &source, None, &mut own, Checkpoint::new(Kind::Execution), context)?;
-        results.save(&own)?;
+        own.save(&results.unsaved())?;
         let outcome = if shortfall.is_some() {
             "failed"
         } else if went_as_it_should(&history) {

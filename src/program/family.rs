@@ -16,8 +16,8 @@ impl Family for ProgramSettings {
         FamilyKeys {
             table: "program",
             input: "instance",
-            methods: "command directory inputs timeout parameters minimize",
-            exclusive: &[["minimize", "maximize"]],
+            methods: "command function directory inputs timeout parameters minimize",
+            exclusive: &[["minimize", "maximize"], ["command", "function"]],
             has_workspace: true,
             ..FamilyKeys::default()
         }
@@ -31,8 +31,8 @@ impl Family for ProgramSettings {
         vec![self.measure()]
     }
 
-    fn read(&mut self, _: &mut Context) -> Result<Input, Error> {
-        Ok(Input::load(self)?)
+    fn read(&mut self, context: &mut Context) -> Result<Input, Error> {
+        Ok(Input::load(self, &context.control)?)
     }
 
     fn steps() -> Steps<Self> {
@@ -41,7 +41,10 @@ impl Family for ProgramSettings {
 
     fn check(&self, _: Option<&Source>) -> Result<(), InputError> {
         match self.command {
-            None => Err(InputError::new(
+            Some(_) if self.function.is_some() => {
+                Err(InputError::new("both `command` and `function` are set", "keep one of them"))
+            }
+            None if self.function.is_none() => Err(InputError::new(
                 "[program] has no `command`",
                 "write one such as [\"./solve\", \"{instance}\", \"{seed}\"]",
             )),
@@ -61,6 +64,6 @@ impl Family for ProgramSettings {
             .into_iter()
             .filter(|name| name != "directory")
             .map(|name| (name, Value::Whole(0)));
-        Some(Program::of(Input::with(self, values.collect()).map(|input| input.plan.tasks).unwrap_or_default()))
+        Some(Program::of(self.plan(values.collect()).map(|plan| plan.tasks).unwrap_or_default()))
     }
 }

@@ -18,6 +18,8 @@ pub type Settings = crate::search::Settings<ProgramSettings>;
 pub struct ProgramSettings {
     /// A program and its arguments. It may use {instance}, {seed}, {evaluations}, {time_limit} and its parameters.
     pub command: Option<Command>,
+    /// In place of `command`: a Python function. The Python package fills this in, and only it can call one.
+    pub function: Option<String>,
     /// The file or folder that {instance} stands for [default: the input of the other problem's table]
     pub instance: Option<PathBuf>,
     /// The folder that `command` and `inputs` are relative to [default: this file's folder]

@@ -11,7 +11,8 @@ pub enum Section {
     Heading(String),
     Paragraph(String),
     Preformatted(String),
-    Table(Table),
+    /// A table, with the name of its file if it has one.
+    Table(Option<String>, Table),
     Figure(String, Box<dyn Figure>),
 }
 

@@ -76,6 +76,11 @@ impl Table {
         self.rows.iter().map(|row| self.header.iter().cloned().zip(row.iter().map(value)).collect()).collect()
     }
 
+    /// The columns' names.
+    pub fn header(&self) -> &[String] {
+        &self.header
+    }
+
     /// A GitHub-flavoured table, with numbers rounded to `digits`.
     pub fn to_markdown(&self, digits: usize) -> String {
         let escape =

@@ -33,6 +33,8 @@ mod input;
 pub(crate) mod instance;
 mod measures;
 pub(crate) mod memetic;
+#[cfg(feature = "cli")]
+pub(crate) mod online;
 pub(crate) mod packing;
 mod placer;
 mod plan;

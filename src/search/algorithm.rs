@@ -2,7 +2,7 @@
 
 use super::{Search, SearchSettings, StopSettings, SurvivalName, unsuitable_operator};
 use crate::choice::{Choice, choice};
-use crate::engine::{Method, Optimizer, OptimizerSettings, Space};
+use crate::engine::{MOST_MODELLED_PARAMETERS, Method, Optimizer, OptimizerSettings, Space};
 use crate::files::InputError;
 use crate::units::Count;
 
@@ -47,6 +47,21 @@ impl SearchAlgorithm {
 
     fn of(method: Method) -> Self {
         Self::ALL.iter().copied().find(|own| own.method() == Some(method)).unwrap_or(Self::Auto)
+    }
+}
+
+/// How many points may await their results. Three for each worker keep them all busy while one point takes long. A small
+/// budget would be spent before the search has learnt anything, so it gets fewer.
+pub fn default_window(workers: u64, budget: u64) -> u64 {
+    (3 * workers - 2).min(workers.max(budget / 5))
+}
+
+/// The method that `auto` stands for.
+pub fn suitable_method(settings: &OptimizerSettings, space: &Space, has_constraints: bool) -> Method {
+    match settings.suitable_method(space) {
+        // Only a model steps onto the limit of a constraint.
+        Method::CmaEs if has_constraints && space.len() <= MOST_MODELLED_PARAMETERS => Method::SurrogateCmaEs,
+        method => method,
     }
 }
 

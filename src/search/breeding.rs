@@ -1,4 +1,4 @@
-//! The operators that `[search]` names, for real vectors and for tours.
+//! The operators that `[search]` names, for bits, real vectors and tours.
 
 use super::{
     CrossoverName, MutationName, Search, SearchAlgorithm, SearchSettings, StopSettings, SurvivalName,
@@ -35,6 +35,14 @@ impl<E: Encoding> Mutate<E> for Chosen<dyn Mutate<E>> {
 /// A stopping rule of `count` generations.
 pub fn generations(count: u64) -> StopSettings {
     StopSettings { generations: Some(Count(count)), ..StopSettings::default() }
+}
+
+/// Fills in the defaults for a bitstream of so many genes.
+pub fn complete_for_bits(size: usize, crossover: CrossoverName, search: &mut Search) -> Result<(), InputError> {
+    let defaults = SearchSettings::ga_defaults(200, 0.9, (1.0 / size as f64).min(0.5));
+    let defaults = SearchSettings { algorithm: Some(search.only_ga()?), crossover: Some(crossover), ..defaults };
+    search.complete(defaults, generations(1000), "a search over bits");
+    search.check_memory(size / 8)
 }
 
 /// Fills in the defaults for real vectors, and returns the GA that the settings describe.

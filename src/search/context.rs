@@ -14,7 +14,7 @@ use crate::units::Count;
 /// As much as a program's main thread has, since reading and solving run on the pool.
 const STACK_BYTES: usize = 8 << 20;
 
-/// Inputs that are built into the binary: each one's path in the experiment, and its text.
+/// Inputs that are built into the binary, or that a caller holds in memory: each one's path in the experiment, and its text.
 pub type Embedded = Vec<(PathBuf, String)>;
 /// Returns the command that repeats this run. Given a key of the family's table and a value, the command also sets
 /// that.
@@ -74,7 +74,7 @@ impl Context {
     /// A context with a thread for each core, and no observer.
     pub fn new() -> Self {
         Self {
-            control: Control { cancel: CancelToken::new(), observer: Arc::new(Silent), worker: None },
+            control: Control { cancel: CancelToken::new(), observer: Arc::new(Silent), worker: None, functions: None },
             threads: None,
             pool: None,
             is_entered: false,
@@ -176,10 +176,7 @@ impl Context {
         path: &Path,
         reader: impl FnOnce(&Source, &mut Warnings) -> Result<T, InputError>,
     ) -> Result<T, InputError> {
-        let source = match self.embedded_text(path) {
-            Some(text) => Source::new(path.display().to_string(), text),
-            None => Source::read(path)?,
-        };
+        let source = Source::read_unless(path, self.embedded_text(path))?;
         self.control.with_warnings(|warnings| reader(&source, warnings)).map_err(|error| match source.is_experiment() {
             true => error.with_cure("this is an experiment: give it to `darwinflow run`"),
             false => error,

@@ -18,13 +18,14 @@ mod solution;
 mod tally;
 pub mod workflows;
 
-pub use algorithm::SearchAlgorithm;
+pub use algorithm::{SearchAlgorithm, default_window, suitable_method};
 pub use checkpoint::{Checkpoint, Kind};
 pub use checkpoints::{Checkpoints, Interval};
 pub use context::{Context, Embedded, start_pool};
 pub use error::Error;
 pub use family::{Family, FamilyKeys, Program, ResultNames, Steps};
-pub use report::{Outcome, Report, Scored, labelled, to_json};
+pub use optimize::MODEL_PAYS_UP_TO;
+pub use report::{Contents, Outcome, Report, Scored, labelled, to_json};
 pub(crate) use settings::table_with_defaults;
 pub use settings::{
     CrossoverName, MutationName, SearchSettings, SelectionName, StopSettings, SurvivalName, is_default,

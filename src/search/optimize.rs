@@ -8,7 +8,7 @@ use crate::units::Count;
 /// The evaluations that count as a generation, as many as the GA's has.
 const GENERATION: u64 = 100;
 /// Above this budget `auto` uses no model, whose time for a point is a thousand times that of a test function.
-const MODEL_PAYS_UP_TO: u64 = 2000;
+pub const MODEL_PAYS_UP_TO: u64 = 2000;
 
 impl Search<'_> {
     /// Minimizes a function of real numbers, and gives the best point.
@@ -38,12 +38,7 @@ impl Search<'_> {
         let (limit, started) = (self.start_clock(), self.context.started);
         let mut generation_began = started.elapsed();
         let reason = loop {
-            let rules = [
-                (tally.meets_target(&limits), StopReason::Target),
-                (tally.evaluations >= limits.budget, limits.reason),
-                (tally.has_stalled(&limits), StopReason::Stall),
-            ];
-            if let Some((_, reason)) = rules.into_iter().find(|rule| rule.0) {
+            if let Some(reason) = tally.stop_reason(&limits) {
                 break reason;
             }
             if tally.evaluations > 0 && tally.evaluations.is_multiple_of(GENERATION) {

@@ -1,12 +1,14 @@
 //! A solution as JSON, text, tables and figures.
 
+use std::fmt;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use serde::Serialize;
 
 use super::Error;
 use super::convergence::{self, Axis, Convergence, Improvement};
-use crate::files::version;
+use crate::files::{Inputs, version};
 use crate::report::{Figure, Section, Table};
 
 /// What an experiment, a study or a tuning gives back.
@@ -23,6 +25,27 @@ pub struct Outcome {
     pub folder: Option<PathBuf>,
     /// Whether the work was cancelled and left a checkpoint, so that [`resume`](crate::resume) goes on with it.
     pub can_resume: bool,
+    /// What the folder holds, or would hold, for a caller that shows it or saves it later.
+    pub(crate) contents: Arc<Contents>,
+}
+
+/// All of a results folder but `result.json`, before it is drawn.
+#[derive(Default)]
+pub struct Contents {
+    pub title: String,
+    /// The sections of `report.html`.
+    pub sections: Vec<Section>,
+    pub files: Vec<(String, Vec<u8>)>,
+    /// The name and the text of the file that repeats the work.
+    pub settings: Option<(String, String)>,
+    /// What the work has read, which saving must not replace.
+    pub inputs: Inputs,
+}
+
+impl fmt::Debug for Contents {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.debug_struct("Contents").field("title", &self.title).finish_non_exhaustive()
+    }
 }
 
 /// What a family makes of its solution.

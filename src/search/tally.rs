@@ -11,6 +11,9 @@ use crate::engine::StopReason;
 /// Up to this many evaluations, each improvement gets a row in the history. Later only each generation does.
 const DETAILED: u64 = 2000;
 
+/// The budget that `auto` plans for where only the clock or a stall ends the search.
+const ASSUMED_BUDGET: u64 = 2000;
+
 /// The stopping rules, counted in evaluations.
 pub struct Limits {
     generation: u64,
@@ -45,6 +48,11 @@ impl Limits {
             budgets.into_iter().flatten().min_by_key(|own| own.0).unwrap_or((Self::UNBOUNDED, StopReason::Evaluations));
         let stall = stop.stall.map(|count| count.0.saturating_mul(generation));
         Self { generation, budget, reason, target: stop.target.map(|target| sign * target.0), stall }
+    }
+
+    /// The budget to choose a method for.
+    pub fn planned_budget(&self) -> u64 {
+        if self.budget < Self::UNBOUNDED { self.budget } else { ASSUMED_BUDGET }
     }
 
     /// Whether a result with this violation and value meets the target.
@@ -83,6 +91,16 @@ impl Tally {
     /// The best value so far, or NaN.
     pub fn value(&self) -> f64 {
         self.best.map_or(f64::NAN, |best| best[1])
+    }
+
+    /// The rule that now ends the search, if one does.
+    pub fn stop_reason(&self, limits: &Limits) -> Option<StopReason> {
+        let rules = [
+            (self.meets_target(limits), StopReason::Target),
+            (self.evaluations >= limits.budget, limits.reason),
+            (self.has_stalled(limits), StopReason::Stall),
+        ];
+        rules.into_iter().find(|rule| rule.0).map(|rule| rule.1)
     }
 
     /// Whether the best so far meets the target.

@@ -28,6 +28,8 @@ impl Platform {
 
 /// Reads a workflow's file, or the tasks of a recorded run.
 pub fn read(path: &Path, options: &formats::Options, context: &Context) -> Result<Workflow, InputError> {
+    let embedded_edges = options.edges.as_deref().and_then(|edges| context.embedded_text(edges)).map(str::to_owned);
+    let options = &formats::Options { embedded_edges, ..options.clone() };
     match path.is_dir() {
         true => context.control.with_warnings(|warnings| import::tasks(path, options, warnings)),
         false => context.read(path, |source, warnings| import::tasks_of(source, path, options, warnings)),

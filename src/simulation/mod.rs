@@ -16,3 +16,4 @@ mod units;
 
 pub use evaluations::{Evaluations, LOG, POINTS};
 pub use settings::SimulationSettings;
+pub use space::{Parameter, Space};

@@ -30,7 +30,9 @@ impl Input {
 
     pub(super) fn load(path: &Path, options: &import::Options, context: &mut Context) -> Result<Self, Error> {
         let read = |context: &mut Context| {
-            Ok(context.control.with_warnings(|warnings| import::load(path, options, warnings))?)
+            Ok(context
+                .control
+                .with_warnings(|warnings| import::load(path, context.embedded_text(path), options, warnings))?)
         };
         let mut pipeline = context.enter(None, read)?;
         Ok(Self { path: path.to_owned(), on_disk: pipeline.on_disk.take().map(Arc::new), pipeline })

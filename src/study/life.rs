@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::{Campaign, Document, Runner};
 use crate::exec::backend::{BackendName, Cluster};
-use crate::experiment::{Options, ResultsFolder, RunFiles, folder_named};
+use crate::experiment::{Options, ResultsFolder, RunFiles};
 use crate::files::{Key, Source, Warning, Watched, limits};
 use crate::search::{Checkpoint, Context, Error, Outcome};
 use crate::units::Count;
@@ -47,8 +47,7 @@ fn execute<C: Campaign>(
     let ((mut folder, mut checkpoint), file) = match origin {
         Origin::Folder(resumed) => (*resumed, None),
         Origin::File(file) => {
-            let path = options.out.clone().map_or_else(|| folder_named(&document.name), Ok)?;
-            ((ResultsFolder::claim(path, options.force)?, Checkpoint::new(C::KIND)), Some(file.to_owned()))
+            ((ResultsFolder::claim_for(options, &document.name)?, Checkpoint::new(C::KIND)), Some(file.to_owned()))
         }
     };
     let directory = (!facts.inputs.is_empty()).then(|| folder.path_to(&document.directory));

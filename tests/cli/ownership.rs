@@ -296,6 +296,18 @@ fn a_forced_run_keeps_the_old_one_until_it_has_a_result_and_resume_never_answers
 }
 
 #[test]
+fn a_report_that_was_renamed_after_the_journal_ended_is_replaced_too() {
+    let desk = Desk::new();
+    desk.write("w.toml", "[[task]]\nid = 'a'\ncommand = 'true'").run("exec w.toml --out r");
+    let attempts = std::fs::read_dir(desk.path("r/attempts")).unwrap().map(|entry| entry.unwrap().path());
+    let report = attempts.map(|attempt| attempt.join("report.json")).find(|report| report.exists()).unwrap();
+    std::thread::sleep(std::time::Duration::from_millis(30));
+    std::fs::rename(&report, desk.path("aside")).and_then(|()| std::fs::rename(desk.path("aside"), &report)).unwrap();
+    desk.run("exec w.toml --out r --force");
+    assert!(!report.exists());
+}
+
+#[test]
 fn no_path_that_overlaps_a_kept_one_is_deletable() {
     let desk = Desk::new();
     std::fs::create_dir(desk.path("real")).and_then(|()| symlink("real", desk.path("alias"))).unwrap();

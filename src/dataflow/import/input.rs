@@ -36,8 +36,13 @@ pub struct Input {
 impl Input {
     /// Opens a file, a Snakemake directory or a folder with a `dvc.lock`, and recognises its origin.
     pub fn open(path: &Path) -> Result<Self, InputError> {
+        Self::open_unless(path, None)
+    }
+
+    /// As [`open`](Self::open), but a file whose `text` is known is not read.
+    pub(super) fn open_unless(path: &Path, text: Option<&str>) -> Result<Self, InputError> {
         if !path.is_dir() {
-            let source = Source::read(path)?;
+            let source = Source::read_unless(path, text)?;
             let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
             return Ok(Self { origin: origin(&source), source, folder: folder.to_owned() });
         }

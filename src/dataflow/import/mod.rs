@@ -77,8 +77,14 @@ impl Options {
 }
 
 /// Reads a data flow of any origin. The steps of a pipeline on disk may still lack their runtimes.
-pub fn load(path: &Path, options: &Options, warnings: &mut Warnings) -> Result<Pipeline, InputError> {
-    let mut input = Input::open(path)?;
+/// A file whose `text` is known is not read.
+pub fn load(
+    path: &Path,
+    text: Option<&str>,
+    options: &Options,
+    warnings: &mut Warnings,
+) -> Result<Pipeline, InputError> {
+    let mut input = Input::open_unless(path, text)?;
     input.expect_data_flow();
     input.with_defaults(options, &Default::default(), warnings)
 }

@@ -54,7 +54,7 @@ impl Folder {
     fn load(&self, name: &str, options: &Options) -> Result<Pipeline, String> {
         // These folders have no Snakefile, and the tests must not depend on what is installed.
         let options = &Options { engine: Some("false".into()), ..options.clone() };
-        load(&self.path(name), options, &mut Warnings::default()).map_err(|error| error.to_string())
+        load(&self.path(name), None, options, &mut Warnings::default()).map_err(|error| error.to_string())
     }
 
     #[track_caller]

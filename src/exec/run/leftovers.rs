@@ -116,7 +116,12 @@ pub fn own_entries(execution: &Path) -> Vec<PathBuf> {
             if attempt.is_ours() {
                 // A compensation works there after the report.
                 let end = attempt.ended_at().map(|end| end.max(last_written.unwrap_or(end)));
-                own.extend(unchanged_since(&folder.join(number.to_string()), end, last_changed).0);
+                let place = folder.join(number.to_string());
+                let (parts, is_whole) = unchanged_since(&place, end, last_changed);
+                // The report is renamed into place a moment after it is written, so it may seem to have come later.
+                let report = place.join("report.json");
+                let is_left_out = !is_whole && !parts.contains(&report) && attempt.report().is_some();
+                own.extend(parts.into_iter().chain(is_left_out.then_some(report)));
             }
         }
         let is_slurm_log = |name: &str| name.starts_with("slurm-") && name.ends_with(".log");

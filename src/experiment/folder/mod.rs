@@ -13,7 +13,7 @@ pub use names::RunFiles;
 use std::fs::{File, TryLockError};
 use std::path::{Path, PathBuf};
 
-use super::Experiment;
+use super::{Experiment, Options, folder_named};
 use crate::files::{InputError, Inputs, OutputError, PARTIAL, RESULT, Source, Written};
 use crate::search::checkpoint::FILE as CHECKPOINT;
 use crate::search::{Checkpoint, Context, Error};
@@ -34,6 +34,8 @@ pub struct ResultsFolder {
     has_made_lock: bool,
     force: bool,
     is_resumed: bool,
+    /// Whether it is temporary. What it holds may then be copied anywhere.
+    is_scratch: bool,
     /// What the work reads, and so must stay as it is.
     inputs: Inputs,
 }
@@ -42,7 +44,8 @@ impl ResultsFolder {
     fn new(path: PathBuf, force: bool, is_resumed: bool) -> Self {
         let missing = path.ancestors().take_while(|folder| !folder.as_os_str().is_empty() && !folder.exists());
         let created = missing.map(Path::to_owned).collect();
-        Self { path, created, lock: None, has_made_lock: false, force, is_resumed, inputs: Inputs::default() }
+        let inputs = Inputs::default();
+        Self { path, created, lock: None, has_made_lock: false, force, is_resumed, is_scratch: false, inputs }
     }
 
     /// Creates and locks the folder for a new run. One that holds another run is refused unless `force` is set.
@@ -59,6 +62,13 @@ impl ResultsFolder {
             };
             return Err(folder.refusal("this folder holds another run", cure));
         }
+        Ok(folder)
+    }
+
+    /// Claims the folder that the options name, or else the one of this `name` under `results/`.
+    pub fn claim_for(options: &Options, name: &str) -> Result<Self, Error> {
+        let mut folder = Self::claim(options.out.clone().map_or_else(|| folder_named(name), Ok)?, options.force)?;
+        folder.is_scratch = options.is_scratch;
         Ok(folder)
     }
 
@@ -138,6 +148,16 @@ impl ResultsFolder {
         self.is_resumed
     }
 
+    /// Whether it is temporary, and gets no results.
+    pub fn is_scratch(&self) -> bool {
+        self.is_scratch
+    }
+
+    /// What the work reads.
+    pub fn inputs(&self) -> &Inputs {
+        &self.inputs
+    }
+
     /// Whether the run may replace one that the folder holds.
     pub fn is_forced(&self) -> bool {
         self.force
@@ -154,7 +174,7 @@ impl ResultsFolder {
 
     /// Whether the work was cancelled, and has left a checkpoint.
     pub fn can_resume(&self, context: &Context) -> bool {
-        context.control.cancel.is_cancelled() && self.checkpoint().exists()
+        context.control.cancel.is_cancelled() && self.checkpoint().exists() && !self.is_scratch
     }
 
     /// Tells the user how to resume work that was cancelled before it had a result.
@@ -208,7 +228,7 @@ impl ResultsFolder {
             return input.to_owned();
         };
         let are_related = input.components().zip(folder.components()).take_while(|(a, b)| a == b).count() > 1;
-        pathdiff::diff_paths(&input, folder).filter(|_| are_related).unwrap_or(input)
+        pathdiff::diff_paths(&input, folder).filter(|_| are_related && !self.is_scratch).unwrap_or(input)
     }
 }
 

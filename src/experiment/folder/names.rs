@@ -1,10 +1,13 @@
 //! The names that each kind of work may write, so that a file in the way is found before the work and not after it.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
+use super::JOURNAL;
+use super::progress::EVALUATIONS;
 use crate::experiment::{Experiment, families};
 use crate::files::RESULT;
-use crate::search::{FamilyKeys, Kind};
+use crate::report::Section;
+use crate::search::{Contents, FamilyKeys, Kind};
 
 /// For each command and paper: its figures, its tables in all three forms, and its other files.
 const NAMES: [(&str, [&str; 3]); 8] = [
@@ -80,6 +83,22 @@ impl RunFiles {
     /// The files of a paper's tables, by the name that `reproduce` takes.
     pub fn of_paper(name: &str, inputs: Vec<PathBuf>) -> Self {
         Self::new(&[name], Some("experiment").filter(|_| name != "resilience"), inputs)
+    }
+
+    /// The files of finished work, and of the progress that it has left in a `scratch` folder.
+    pub fn of_contents(contents: &Contents, scratch: Option<&Path>) -> Self {
+        let figures = contents.sections.iter().flat_map(|section| match section {
+            Section::Figure(name, _) => vec![format!("{name}.svg"), format!("{name}.png")],
+            _ => Vec::new(),
+        });
+        let has = |name: &str| scratch.is_some_and(|folder| folder.join(name).exists());
+        let run_files = Self {
+            settings: contents.settings.as_ref().map(|(name, _)| name.clone()),
+            has_journal: has(JOURNAL),
+            has_evaluations: has(EVALUATIONS),
+            ..Self::new(&[], None, contents.inputs.paths().cloned().collect())
+        };
+        run_files.also_writing(figures.chain(contents.files.iter().map(|(name, _)| name.clone())))
     }
 
     /// Reserves further names, such as those of the copies of built-in inputs.

@@ -1,12 +1,11 @@
 //! The built-in problems of one objective.
 
 use crate::engine::{Chromosome, FlipBits, Layout, Objective, Problem, Random};
-use crate::files::InputError;
 use crate::problems::functions::{Function, Landscape};
 use crate::problems::knapsack::{Item, Knapsack};
 use crate::problems::tour::{Cities, TourProblem};
 use crate::problems::{ProblemKind, ProblemSettings};
-use crate::search::{CrossoverName, Error, Found, Search, SearchSettings, SurvivalName, breeding};
+use crate::search::{CrossoverName, Error, Found, Search, SurvivalName, breeding};
 use crate::units::{Amount, Signed};
 
 /// The best solution of a problem with one objective.
@@ -30,13 +29,6 @@ pub enum Point {
     Tour(Vec<usize>),
 }
 
-fn complete_for_bits(size: usize, crossover: CrossoverName, search: &mut Search) -> Result<(), InputError> {
-    let defaults = SearchSettings::ga_defaults(200, 0.9, (1.0 / size as f64).min(0.5));
-    let defaults = SearchSettings { algorithm: Some(search.only_ga()?), crossover: Some(crossover), ..defaults };
-    search.complete(defaults, breeding::generations(1000), "a search over bits");
-    search.check_memory(size / 8)
-}
-
 pub fn of_bits(
     function: fn(&Chromosome) -> f64,
     settings: &mut ProblemSettings,
@@ -45,7 +37,7 @@ pub fn of_bits(
     let size = settings.size_or(100);
     // Uniform crossover tears a trap's blocks apart.
     let crossover = if settings.kind == ProblemKind::Trap { CrossoverName::TwoPoint } else { CrossoverName::Uniform };
-    complete_for_bits(size, crossover, search)?;
+    breeding::complete_for_bits(size, crossover, search)?;
     search.stop.target.get_or_insert(Signed(0.0));
     let problem = Objective::new(Layout::new().bits("bits", size), function);
     let evolved = search.evolve(&problem, search.settings.ga(FlipBits::new)?)?;
@@ -72,7 +64,7 @@ pub fn of_reals(function: Function, settings: &mut ProblemSettings, search: &mut
 pub fn knapsack(items: &[Item], settings: &mut ProblemSettings, search: &mut Search) -> Result<Found<Best>, Error> {
     let half = Amount((items.iter().map(|item| item.weight).sum::<f64>() / 2.0).floor());
     let (size, capacity) = (items.len(), settings.capacity.get_or_insert(half).0);
-    complete_for_bits(size, CrossoverName::Uniform, search)?;
+    breeding::complete_for_bits(size, CrossoverName::Uniform, search)?;
     let problem = Knapsack::new(items.to_vec(), capacity);
     let evolved = search.evolve(&problem, search.settings.ga(FlipBits::new)?)?;
     let value = problem.evaluate(&evolved.best, &mut (), &mut Random::new(0)).unwrap_or(f64::NAN);

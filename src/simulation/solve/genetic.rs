@@ -96,7 +96,7 @@ fn best_point(
 
     let room = if rechecks { RECHECKS } else { 0 };
     let (confirmed, again) =
-        Runs::with(problem, |runs| recheck::confirm(runs, &mut [Samples(vec![best])], room, is_seeded && rechecks))?;
+        Runs::with(problem, |runs| recheck::confirm(runs, &mut [Samples(vec![best])], room, 1, is_seeded && rechecks))?;
     let (best, recheck) = confirmed.ok_or_else(|| without_result(reason))?;
     // A run that only confirms a value adds nothing to the table.
     let runs = points.iter().cloned().chain(again.into_iter().filter(|_| !matches!(recheck, Recheck::Same))).collect();

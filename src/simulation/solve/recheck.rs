@@ -18,6 +18,8 @@ const LEAST_FRESH: u64 = 5;
 const MOST_FRESH: u64 = 50;
 /// By how many standard errors a leader's mean should meet a noisy limit, so that its fresh runs meet that too.
 const MARGIN: f64 = 2.5;
+/// After so many runs that all repeat their point's values, a program that takes a seed is not noisy after all.
+const AGREEING_RUNS: u64 = 30;
 
 /// What running the best point again has shown.
 pub enum Recheck {
@@ -105,11 +107,13 @@ fn sample(runs: &mut Runs, points: &mut [Samples], chosen: &[usize], times: u64)
     Ok(true)
 }
 
-/// The best point, after at most `room` further runs, unless every point has failed.
+/// The best point, after at most `room` further runs, unless every point has failed. It takes a `window` of runs to keep
+/// the workers busy.
 pub fn confirm(
     runs: &mut Runs,
     points: &mut [Samples],
     mut room: u64,
+    window: u64,
     is_noisy: bool,
 ) -> Result<Option<(Evaluation, Recheck)>, Error> {
     let mut leaders = ranked(runs, points, 0..points.len());
@@ -135,7 +139,9 @@ pub fn confirm(
         leaders = Some(ranked(runs, points, 0..points.len())).filter(|order| !order.is_empty()).unwrap_or(leaders);
     }
     let for_winner = (room / 3).clamp(LEAST_FRESH, MOST_FRESH).min(room);
-    let (winner, left) = halve(runs, points, leaders, room - for_winner)?;
+    let Some((winner, left)) = halve(runs, points, leaders, room - for_winner, window)? else {
+        return Ok(Some((before, Recheck::Same)));
+    };
     let earlier = points[winner].0.len();
     sample(runs, points, &[winner], (for_winner + left).min(MOST_FRESH))?;
 
@@ -153,27 +159,35 @@ pub fn confirm(
     }))
 }
 
-/// Runs as many of the `leaders` as `left` runs allow, and drops the worse half after each round. Returns the last one,
-/// and the runs that are still left.
+/// Runs as many of the `leaders` as `left` runs allow, and drops the worse ones after each round. Returns the last one
+/// and the runs that are still left, or `None` once it is plain that there is no noise.
 fn halve(
     runs: &mut Runs,
     points: &mut [Samples],
     mut leaders: Vec<usize>,
     mut left: u64,
-) -> Result<(usize, u64), Error> {
-    let rounds = |count: usize| u64::from(count.next_power_of_two().ilog2());
-    leaders.truncate((1..=MOST_LEADERS).rfind(|&count| count as u64 * rounds(count) <= left).unwrap_or(1));
+    window: u64,
+) -> Result<Option<(usize, u64)>, Error> {
+    let halvings = |count: usize| u64::from(count.next_power_of_two().ilog2());
+    leaders.truncate((1..=MOST_LEADERS).rfind(|&count| count as u64 * halvings(count) <= left).unwrap_or(1));
+    let available = left;
     while leaders.len() > 1 {
-        let times = left / rounds(leaders.len()) / leaders.len() as u64;
+        // Workers idle while a round ends. So each round fills a window, and then more than half of the leaders go.
+        let rounds = halvings(leaders.len()).min(left / window).max(1);
+        let times = left / rounds / leaders.len() as u64;
         if !sample(runs, points, &leaders, times)? {
             break;
         }
         left -= times * leaders.len() as u64;
-        let kept = leaders.len().div_ceil(2);
+        let standing = ranked(runs, points, leaders.iter().copied());
+        let is_steady = standing.len() == leaders.len() && !points.iter().any(|samples| samples.differ(runs.problem));
+        if is_steady && available - left >= AGREEING_RUNS {
+            return Ok(None);
+        }
+        let kept = leaders.len().div_ceil(1 << halvings(leaders.len()).div_ceil(rounds));
         // Where each has failed by now, the earlier order stands.
-        leaders =
-            Some(ranked(runs, points, leaders.iter().copied())).filter(|order| !order.is_empty()).unwrap_or(leaders);
+        leaders = if standing.is_empty() { leaders } else { standing };
         leaders.truncate(kept);
     }
-    Ok((leaders[0], left))
+    Ok(Some((leaders[0], left)))
 }

@@ -11,10 +11,12 @@ use std::time::Instant;
 use super::recheck::{self, Recheck};
 use super::shares::{MOST_RECHECKS, Shares, busy_workers};
 use super::{Answer, GENERATION, Searched, conclude, open, reference, without_result};
-use crate::engine::{MOST_MODELLED_PARAMETERS, Method, Optimizer, OptimizerSettings, Score, StopReason, hypervolume};
+use crate::engine::{Optimizer, OptimizerSettings, Score, StopReason, hypervolume};
 use crate::exec::expression::Values;
 use crate::files::{InputError, Warning};
-use crate::search::{Error, Found, Limits, Search, SearchAlgorithm, StopSettings, Tally};
+use crate::search::{
+    Error, Found, Limits, Search, SearchAlgorithm, StopSettings, Tally, default_window, suitable_method,
+};
 use crate::simulation::SimulationSettings;
 use crate::simulation::evaluations::Evaluation;
 use crate::simulation::input::Input;
@@ -23,8 +25,6 @@ use crate::simulation::samples::Samples;
 use crate::units::{Count, counted};
 
 const DEFAULT_BUDGET: u64 = 400;
-/// The budget that `auto` plans for where only the clock or a stall ends the search.
-const ASSUMED_BUDGET: u64 = 2000;
 /// The runs that show whether a noisy program's point really meets the target.
 const TARGET_RUNS: u64 = 5;
 
@@ -86,7 +86,7 @@ pub fn solve(input: &Input, settings: &SimulationSettings, search: &mut Search) 
         let (reason, is_complete) = steady.search(runs, search)?;
         let room =
             if is_complete { steady.shares.for_leaders(steady.limits.budget, runs.done.len() as u64) } else { 0 };
-        let confirmed = recheck::confirm(runs, &mut steady.points, room, steady.is_noisy)?;
+        let confirmed = recheck::confirm(runs, &mut steady.points, room, steady.window as u64, steady.is_noisy)?;
         let is_complete = is_complete && !runs.has_unfinished();
         if is_complete {
             runs.settle()?;
@@ -127,23 +127,15 @@ impl Steady {
         if repeats > limits.budget {
             return Err(InputError::new("the budget is less than `repeats`", "raise it; it counts runs").into());
         }
-        let planned = if limits.budget < Limits::UNBOUNDED { limits.budget } else { ASSUMED_BUDGET };
+        let planned = limits.planned_budget();
         let workers = busy_workers(input, settings, planned);
-        // Three points for each worker keep them all busy while one point takes long. A small budget would be spent
-        // before the search has learnt anything, so it gets fewer.
-        let window = (3 * workers - 2).min(workers.max(planned / 5)).div_ceil(repeats);
+        let window = default_window(workers, planned).div_ceil(repeats);
         let window = search.context.checkpoints.decided("window", search.settings.window.map_or(window, |own| own.0));
         search.settings.window = Some(Count(window));
 
         let wanted = OptimizerSettings::new(planned / repeats).window(window as usize).objectives(objectives.len());
         let wanted = input.space.start.clone().into_iter().fold(wanted, OptimizerSettings::start);
-        let suitable = match wanted.suitable_method(&space) {
-            // Only a model steps onto the limit of a constraint.
-            Method::CmaEs if !settings.constraints.is_empty() && space.len() <= MOST_MODELLED_PARAMETERS => {
-                Method::SurrogateCmaEs
-            }
-            method => method,
-        };
+        let suitable = suitable_method(&wanted, &space, !settings.constraints.is_empty());
         let shares = Shares::new(settings, &space);
         let (tally, trials, points) = Default::default();
         let (mut optimizer, reference) = (search.start_optimizer(space, wanted, suitable)?, reference(settings));

@@ -101,7 +101,8 @@ impl<'a> Summary<'a> {
 
     pub fn for_page(&self) -> Vec<Section> {
         let Self { result, decision, facts, tables, next } = self;
-        let mut sections = vec![Section::Paragraph(decision.clone()), Section::Table(readable_table(result.rules))];
+        let mut sections =
+            vec![Section::Paragraph(decision.clone()), Section::Table(None, readable_table(result.rules))];
         if let Some(NextStep { why, command }) = next {
             sections.push(Section::Paragraph(format!("Next: {why}.")));
             sections.extend(command.clone().map(Section::Preformatted));
@@ -113,7 +114,10 @@ impl<'a> Summary<'a> {
             );
         }
         let rows = facts.iter().map(|(label, text)| vec![(*label).into(), text.as_str().into()]);
-        sections.extend([Section::Heading("The plan in figures".into()), Section::Table(Table::new(&["", ""], rows))]);
+        sections.extend([
+            Section::Heading("The plan in figures".into()),
+            Section::Table(None, Table::new(&["", ""], rows)),
+        ]);
         sections.extend((!tables.is_empty()).then(|| Section::Preformatted(tables.clone())));
         sections
     }

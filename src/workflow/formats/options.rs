@@ -21,6 +21,9 @@ choice! {
 pub struct Options {
     /// For a CSV workflow: its edge table or communication matrix
     pub edges: Option<PathBuf>,
+    /// The text of that file, if it is not on disk.
+    #[serde(skip)]
+    pub embedded_edges: Option<String>,
     /// A CSV table of runtimes, by task id or kind
     pub runtimes: Option<PathBuf>,
     /// The runtime of tasks that have none, such as 90 or "5 min"

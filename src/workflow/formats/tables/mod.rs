@@ -105,7 +105,8 @@ pub fn read(source: &Source, reading: &mut Reading) -> Result<Workflow, InputErr
         draft.add_asking(task, request(&table, row, &requests));
     }
     let ids: FxHashSet<&str> = table.rows.iter().filter_map(|row| table.name(row, id)).collect();
-    let second = reading.options.edges.as_deref().map(Source::read).transpose()?;
+    let embedded = reading.options.embedded_edges.as_deref();
+    let second = reading.options.edges.as_deref().map(|path| Source::read_unless(path, embedded)).transpose()?;
     let mut places = Vec::new();
     for (row, task) in table.rows.iter().zip(&draft.tasks) {
         let stated = edges::from_parents(&table, row, lists::ids_in(&table, row, &parents, &ids)?, &costs, &task.id)?;
