@@ -75,7 +75,7 @@ def with_deap(case: Case, seed: int) -> float:
 
     random.seed(seed)
     box, size, toolbox = {"low": -5.12, "up": 5.12}, case.size, base.Toolbox()
-    new, toolbox.mate, toolbox.mutate = {
+    operators: dict[str, tuple[Callable[[], Any], Any, Any]] = {
         "reals": (
             lambda: [random.uniform(-5.12, 5.12) for _ in range(size)],
             partial(tools.cxSimulatedBinaryBounded, eta=15, **box),
@@ -91,7 +91,8 @@ def with_deap(case: Case, seed: int) -> float:
             tools.cxOrdered,
             partial(tools.mutShuffleIndexes, indpb=0.3 / size),
         ),
-    }[case.kind]
+    }
+    new, toolbox.mate, toolbox.mutate = operators[case.kind]
     toolbox.clone = lambda own: Individual(own, own.fitness.values)
     toolbox.evaluate = lambda own: (float(case.fitness(np.array(own))),)
     toolbox.select = partial(tools.selTournament, tournsize=2)
@@ -143,7 +144,9 @@ def genetic() -> None:
         turns = [[timed(partial(side, case, seed)) for side in sides.values()] for seed in range(TURNS)]
         (own, deap, pymoo, own_rows, pymoo_rows), best = np.median(turns, axis=0).T
         ratios = f"{deap / own:.0f} | {pymoo / own:.0f} | {pymoo_rows / own_rows:.0f}"
-        print(f"| {case.name} | {own * 1e3:.0f} ms | {ratios} | {', '.join(f'{v:.3g}' for v in best[:3])} |", flush=True)
+        print(
+            f"| {case.name} | {own * 1e3:.0f} ms | {ratios} | {', '.join(f'{v:.3g}' for v in best[:3])} |", flush=True
+        )
 
 
 def heft() -> None:

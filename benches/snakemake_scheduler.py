@@ -82,7 +82,9 @@ def makespans(*names: str) -> None:
     print("| pipeline | ilp | greedy | our first run | our second | gain on the better of theirs |")
     gains = []
     for workflow in workflows:
-        ilp, greedy, first, second = (s for own in ("ilp", "greedy", "darwinflow") for s in futures[workflow, own].result())
+        ilp, greedy, first, second = (
+            s for own in ("ilp", "greedy", "darwinflow") for s in futures[workflow, own].result()
+        )
         gains.append(1 - second / min(ilp, greedy))
         print(f"| {workflow.stem} | {ilp:.1f} | {greedy:.1f} | {first:.1f} | {second:.1f} | {gains[-1]:.1%} |")
     print(f"mean {statistics.mean(gains):.1%}, median {statistics.median(gains):.1%}, worst {min(gains):.1%}")

@@ -3,7 +3,17 @@ from typing import Any, TypeAlias, final
 
 from typing_extensions import Self
 
-__all__ = ["VERSION", "Optimizer", "Outcome", "Planner", "Reply", "Work", "command_line", "parameter_names", "parse_bytes"]
+__all__ = [
+    "VERSION",
+    "Optimizer",
+    "Outcome",
+    "Planner",
+    "Reply",
+    "Work",
+    "command_line",
+    "parameter_names",
+    "parse_bytes",
+]
 
 # How many points there are, their 64-bit integers, and their 64-bit reals.
 _Packed: TypeAlias = tuple[int, bytearray, bytearray]

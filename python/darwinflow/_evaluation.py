@@ -110,7 +110,9 @@ class Evaluator:
         for part in parts:
             if np.shape(part)[:1] != (count,):
                 cure = "it gets a row for each point, and must return a value or a row for each"
-                raise ValueError(f"a vectorized function gave shape {np.shape(part)} for {count} points\n  help: {cure}")
+                raise ValueError(
+                    f"a vectorized function gave shape {np.shape(part)} for {count} points\n  help: {cure}"
+                )
         return [matrix(part) for part in parts]
 
     def _send(self, reply: _core.Reply, parts: Sequence[Any]) -> None:

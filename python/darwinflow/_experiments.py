@@ -96,8 +96,8 @@ def study(experiment: Settings, *, out: PathLike | None = None, force: bool = Fa
     """Compares configurations over instances and seeds. The arguments are those of `run`.
 
     A configuration may be a Python function that returns the value to minimize. It gets those of `instance`, `seed`,
-    `evaluations`, `time_limit` and the problem's keys that it names as arguments. `workers` or an `executor` runs several
-    at once.
+    `evaluations`, `time_limit` and the problem's keys that it names as arguments. `workers` or an `executor` runs
+    several at once.
     """
     return perform(Result, "study", experiment, {}, out=out, force=force, **settings)
 
@@ -113,8 +113,8 @@ def tune(
     """Searches for an algorithm's best settings, and tests them against its defaults.
 
     Args:
-        experiment: As for `run`; or a function that returns the value to minimize, as a study's does. The defaults of its
-            arguments are the settings to beat.
+        experiment: As for `run`; or a function that returns the value to minimize, as a study's does. The defaults of
+            its arguments are the settings to beat.
         parameters: What to tune, in the forms that `minimize` takes. It stands for `[tune.parameters]`.
         **settings: As for `run`, with the keys of `[tune]`, such as `budget` and `instances`.
     """
@@ -127,7 +127,10 @@ def tune(
             raise ValueError(f"`{name_of(experiment)}` has no default for `{min(lacking)}`\n  help: {cure}")
         experiment = {"program": {"function": experiment}}
     if isinstance(experiment, Mapping):
-        experiment = {**experiment, "tune": {**experiment.get("tune", {}), **({"parameters": tables} if tables else {})}}
+        experiment = {
+            **experiment,
+            "tune": {**experiment.get("tune", {}), **({"parameters": tables} if tables else {})},
+        }
     elif tables:
         settings["tune.parameters"] = tables
     return perform(Result, "tune", experiment, {}, out=out, force=force, **settings)

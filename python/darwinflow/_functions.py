@@ -30,7 +30,9 @@ def name_of(function: Function) -> str:
 def defaults_of(function: Function) -> dict[str, Any]:
     """The arguments whose defaults a file can hold."""
     defaults = {name: own.default for name, own in inspect.signature(function).parameters.items()}
-    return {name: own for name, own in defaults.items() if isinstance(own, int | float | str) and name not in OF_THE_RUN}
+    return {
+        name: own for name, own in defaults.items() if isinstance(own, int | float | str) and name not in OF_THE_RUN
+    }
 
 
 class Functions:

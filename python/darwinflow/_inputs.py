@@ -34,7 +34,9 @@ class Inputs:
         elif isinstance(given, Mapping):
             name, text = f"{stem}.toml", _toml.document(given)
         else:
-            raise ValueError(f"{given!r:.60} is no {stem}\n  help: give a path, a networkx graph, a DataFrame or a dict")
+            raise ValueError(
+                f"{given!r:.60} is no {stem}\n  help: give a path, a networkx graph, a DataFrame or a dict"
+            )
         self.texts[f"{FOLDER}/{name}"] = text
         return f"{FOLDER}/{name}"
 
@@ -79,7 +81,7 @@ def _csv(frame: Any) -> str:
     def cell(value: Any) -> Any:
         if isinstance(value, set | frozenset):
             value = sorted(value, key=str)
-        if isinstance(value, list | tuple) or getattr(value, "ndim", 0):
+        if isinstance(value, list | tuple) or getattr(value, "shape", ()) != ():
             return ";".join(map(str, value))
         return f"{value.total_seconds()} s" if isinstance(value, timedelta) else value
 

@@ -154,7 +154,7 @@ class Result:
             raise ValueError("an unpickled result cannot be saved\n  help: save it before you pickle it")
         if isinstance(self._place, Path):
             raise ValueError(f"this result is in {self._place} already\n  help: copy that folder")
-        scratch = self._place and self._place.path
+        scratch = self._place.path if self._place else None
         with rewording():
             self._outcome.save(os.fspath(folder), force, scratch)
         if scratch:

@@ -1,6 +1,7 @@
 """Schedules, storage plans and cloud plans. Each is shorthand for an experiment."""
 
 from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -53,12 +54,12 @@ def schedule(
         machines: A number of identical machines.
         platform: A platform's file, or a dict of the same shape.
         algorithm: `memetic` by default; also `heft`, `hga`, `all` and others.
-        **settings: `edges`, a second DataFrame or file; any key of `[schedule]`, `[search]` or `[stop]`, such as `cores`,
-            `seed` or `time_limit`; and the arguments of `run`.
+        **settings: `edges`, a second DataFrame or file; any key of `[schedule]`, `[search]` or `[stop]`, such as
+            `cores`, `seed` or `time_limit`; and the arguments of `run`.
     """
     given = {"workflow": workflow, "platform": platform}
     settings.update(machines=machines, algorithm=algorithm, out=out)
-    return _solve(lambda *done: ScheduleResult(*done, workflow=workflow), "schedule", given, settings)
+    return _solve(partial(ScheduleResult, workflow=workflow), "schedule", given, settings)
 
 
 def cloud(workflow: Any, catalog: Any, *, out: PathLike | None = None, **settings: Any) -> ScheduleResult:
@@ -67,7 +68,7 @@ def cloud(workflow: Any, catalog: Any, *, out: PathLike | None = None, **setting
     The `catalog` is a file, or a dict of the same shape. The rest is as for `schedule`, with the keys of `[cloud]`.
     """
     given = {"workflow": workflow, "catalog": catalog}
-    return _solve(lambda *done: ScheduleResult(*done, workflow=workflow), "cloud", given, {"out": out, **settings})
+    return _solve(partial(ScheduleResult, workflow=workflow), "cloud", given, {"out": out, **settings})
 
 
 def storage(dataflow: Any, *, out: PathLike | None = None, **settings: Any) -> Result:
@@ -75,6 +76,6 @@ def storage(dataflow: Any, *, out: PathLike | None = None, **settings: Any) -> R
 
     Args:
         dataflow: A file, a pipeline's folder, or a dict in the native format.
-        **settings: Any key of `[storage]`, `[search]` or `[stop]`, such as `uses_per_month`; and the arguments of `run`.
+        **settings: Any key of `[storage]`, `[search]` or `[stop]`, such as `pin`; and the arguments of `run`.
     """
     return _solve(Result, "storage", {"dataflow": dataflow}, {"out": out, **settings})

@@ -18,7 +18,7 @@ class Workers:
 
     def __init__(self, workers: int | Executor | None, executor: Executor | None) -> None:
         if hasattr(workers, "submit"):
-            workers, executor = None, workers  # type: ignore[assignment]
+            workers, executor = None, workers
         if workers is None:
             workers = 1 if executor is None else getattr(executor, "_max_workers", -1)
         if workers == -1:

@@ -50,7 +50,7 @@ class Scheduler(SchedulerBase):  # type: ignore[misc]
     ) -> Sequence[Any] | None:
         """`None` leaves the choice to Snakemake's greedy scheduler."""
         try:
-            return self._run and self._run.select(selectable_jobs, remaining_jobs, available_resources)
+            return self._run.select(selectable_jobs, remaining_jobs, available_resources) if self._run else None
         except (KeyboardInterrupt, SystemExit):
             raise
         # A panic of the engine is no `Exception`.

@@ -54,8 +54,7 @@ struct Request {
 
 /// Does the work that a request in TOML asks for.
 pub fn perform(request: &str, functions: Arc<dyn Functions>, context: &mut Context) -> Result<Outcome, Error> {
-    let Request { command, subject, text, embedded, set, out, is_scratch, force, cluster } =
-        parse_generated(request)?;
+    let Request { command, subject, text, embedded, set, out, is_scratch, force, cluster } = parse_generated(request)?;
     context.control.functions = Some(functions);
     let options = &Options { out: Some(out), is_scratch, force, cluster, set, ..Options::new() };
     // A dict is laid out as people would write it, so that an error can quote its line.

@@ -44,6 +44,8 @@ pub struct DesignFacts {
     /// The files of the user's commands, and the code that they load.
     pub modules: BTreeSet<PathBuf>,
     pub runs_commands: bool,
+    /// Whether some run calls a Python function.
+    pub calls_functions: bool,
     pub is_timed: bool,
     /// Whether the configurations can be ranked, which needs them to solve the same problem.
     pub is_ranked: bool,
@@ -90,6 +92,7 @@ impl Design {
                 facts.inputs.extend(experiment.watched_files());
                 let program = experiment.program();
                 facts.runs_commands |= program.is_some();
+                facts.calls_functions |= experiment.program.as_ref().is_some_and(|program| program.function.is_some());
                 facts.modules.extend(program.into_iter().flat_map(|program| program.code));
                 if let Some(unit) = unit_of_work(&experiment) {
                     facts.units_of_work.entry(unit).or_insert(place);

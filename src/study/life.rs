@@ -5,7 +5,7 @@ use std::path::Path;
 use super::{Campaign, Document, Runner};
 use crate::exec::backend::{BackendName, Cluster};
 use crate::experiment::{Options, ResultsFolder, RunFiles};
-use crate::files::{Key, Source, Warning, Watched, limits};
+use crate::files::{InputError, Key, Source, Warning, Watched, limits};
 use crate::search::{Checkpoint, Context, Error, Outcome};
 use crate::units::Count;
 
@@ -62,6 +62,10 @@ fn execute<C: Campaign>(
     checkpoint.cluster = cluster.clone();
 
     let is_local = cluster.backend != Some(BackendName::Slurm);
+    if facts.calls_functions && !is_local {
+        let cure = "give it an `executor` that reaches the cluster, such as Dask's, in place of the back end";
+        return Err(InputError::new("Slurm's jobs cannot call a Python function of this process", cure).into());
+    }
     let workers = cluster.workers.filter(|_| is_local).map(|count| Count(count.0.min(limits::THREADS)));
     let stated = document.base.get(&Key::new("threads")).and_then(|count| count.clone().try_into().ok());
     context.enter(stated.or(workers), |context| {
@@ -76,7 +80,8 @@ fn execute<C: Campaign>(
         let inputs = facts.inputs.into_iter().chain(facts.modules.clone()).chain(file).collect();
         let mut run_files = RunFiles::of_journalled(C::KIND, inputs);
         run_files.runs_commands = facts.runs_commands || !is_local;
-        if !folder.is_resumed() {
+        // A function is not in the folder, so resumed work must be given it again.
+        if !folder.is_resumed() || facts.calls_functions {
             campaign.dry_run(&document, context)?;
         }
         facts.doubts.into_iter().for_each(|doubt| context.warn(Warning::Result(doubt)));
