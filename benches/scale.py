@@ -19,12 +19,19 @@ def main() -> None:
             ]
             small, large = (timed.seconds for timed in in_turns([[*c, "--algorithm", "heft"] for c in commands], 5))
             print(f"{kind}, HEFT: {small * 1e3:.0f} ms and {large * 1e3:.0f} ms, {large / small:.1f} times as long")
-            for limit in LIMITS:
-                timed = run([*commands[1], "--time-limit", f"{limit}s"])
+            for tasks, command, limit in [
+                ("10,000", commands[0], 10),
+                *(("100,000", commands[1], own) for own in LIMITS),
+            ]:
+                timed = run([*command, "--time-limit", f"{limit}s"])
                 result = timed.result()
-                gain = 100 * (1 - result["makespan"] / result["heft_makespan"])
-                print(f"  memetic on 100,000 for {limit} s: {timed.seconds:.2f} s, {timed.megabytes:.0f} MB, ", end="")
-                print(f"{gain:.2f}% below HEFT, {result['gap_percent']:.2f}% above the bound")
+                saved, room = (result["heft_makespan"] - result[key] for key in ("makespan", "lower_bound"))
+                print(f"  memetic on {tasks} for {limit} s: {timed.seconds:.2f} s, {timed.megabytes:.0f} MB, ", end="")
+                print(
+                    f"{saved / result['heft_makespan']:.2%} below HEFT, {result['gap_percent']:.2f}% above the bound, ",
+                    end="",
+                )
+                print(f"{saved / max(room, 1e-9):.0%} of the gap closed")
                 del timed, result
 
 

@@ -51,4 +51,6 @@ def _with_arguments(fun: Callable[..., Any], arguments: Iterable[Any], x: Any) -
 
 
 def _product(matrix: Any, x: Any) -> Any:
+    if not isinstance(x, np.ndarray):
+        raise ValueError("a `LinearConstraint` needs a point that is an array\n  help: use darwinflow.Constraint")
     return (matrix @ x.T).T

@@ -25,8 +25,15 @@ class Fitness:
     def __call__(self, x: Any) -> Any:
         if not self.constraints:
             return self.fun(x, *self.args)
-        limited = [constraint.fun(x) for constraint in self.constraints]
+        limited = [_kept(constraint.fun(x)) for constraint in self.constraints]
         return self.fun(x, *self.args), *limited
+
+
+def _kept(value: Any) -> Any:
+    """A result that stays as it is, even if the function reuses its array or changes the point that it is a view of."""
+    if isinstance(value, tuple):
+        return tuple(map(_kept, value))
+    return value.copy() if isinstance(value, np.ndarray | list) else value
 
 
 def matrix(results: Any, columns: int | None = None) -> NDArray[np.float64]:
@@ -84,7 +91,8 @@ class Evaluator:
             else:
                 self.under_way.extend(points)
                 for _ in range(wanted):
-                    results.append(call(take()))
+                    value = call(take())
+                    results.append(value if isinstance(value, float) else _kept(value))
         finally:
             # What came before an exception counts for the best so far.
             if results:

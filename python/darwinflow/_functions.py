@@ -8,6 +8,7 @@ from collections.abc import Callable, Mapping
 from concurrent.futures import Future
 from contextlib import suppress
 from functools import partial
+from numbers import Real
 from typing import Any
 
 from . import _core
@@ -48,9 +49,13 @@ class Functions:
         for key, known in self.by_key.items():
             if known is function:
                 return key
-        code = ""
+        code, plain = "", function.func if isinstance(function, partial) else function
         with suppress(OSError, TypeError):
-            code = inspect.getsource(function.func if isinstance(function, partial) else function)
+            code = inspect.getsource(plain)
+        # Closures share their code, and differ in the values that they have captured.
+        with suppress(TypeError, ValueError):
+            captured = inspect.getclosurevars(plain).nonlocals.items()
+            code += "".join(f"{name}={own!r}" for name, own in captured if isinstance(own, Real | str))
         key = f"{name_of(function)} #{hashlib.sha256(code.encode()).hexdigest()[:8]}"
         while key in self.by_key:
             key += "+"

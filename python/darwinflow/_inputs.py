@@ -25,6 +25,8 @@ class Inputs:
             return given
         if isinstance(given, list | tuple) and stem == "platform":
             return [self.path(f"{stem}-{number}", own) for number, own in enumerate(given, 1)]
+        if stem == "edges" and not hasattr(given, "to_csv"):
+            raise ValueError(f"{given!r:.60} is no table of edges\n  help: give a DataFrame with `source` and `target`")
         if hasattr(given, "is_directed"):
             name, text = f"{stem}.json", _node_link(given)
         elif hasattr(given, "to_csv") and hasattr(given, "columns"):
@@ -68,7 +70,7 @@ def _plain(value: Any) -> Any:
 
 
 def _json(value: Any) -> str:
-    return json.dumps(_plain(value), indent=1, default=str)
+    return json.dumps(_plain(value), default=str)
 
 
 def _node_link(graph: Any) -> str:
@@ -86,6 +88,8 @@ def _csv(frame: Any) -> str:
         return f"{value.total_seconds()} s" if isinstance(value, timedelta) else value
 
     frame = frame.apply(lambda column: column.astype(object).map(cell) if column.dtype.kind in "Om" else column)
-    # An index of bare numbers is only what is left of the rows' order.
+    # An index of bare numbers is only what is left of the rows' order, unless the tasks have no other names.
+    if {str(name).lower() for name in frame.columns} <= {"runtime", "duration", "parents", "cores", "memory"}:
+        frame = frame.rename_axis(frame.index.name or "id")
     has_ids = frame.index.name is not None or frame.index.dtype.kind not in "iu"
     return str(frame.to_csv(index=has_ids))

@@ -14,6 +14,20 @@ from ._spaces import Bounds, Space, space_of
 from ._work import follow
 from ._workers import Workers
 
+# The engine cuts values off here, so that its models' squares stay finite.
+LARGEST = 1e150
+# What stands for the arguments that other libraries have.
+INSTEAD = {
+    "maximize": "return the negative of your value",
+    "integrality": "name the parameters, as in {'count': range(1, 9), 'size': (0, 1)}",
+    "maxiter": "give `evaluations`, or `generations`",
+    "maxfev": "give `evaluations`",
+    "method": "give `algorithm`, such as 'cma-es'",
+    "callback": "run the loop yourself, with `Optimizer`",
+    "out": "call the result's `save`. For work that must outlast a crash, pickle an `Optimizer` as you go",
+    "table": "drop it",
+}
+
 
 class OptimizeResult(Result):
     """The result of `minimize`, with the names that SciPy's has."""
@@ -49,6 +63,9 @@ class OptimizeResult(Result):
 def best_of(data: dict[str, Any], space: Space) -> tuple[Any, Any]:
     if isinstance(data["fun"], list):
         return space.front(data["x"]), np.array(data["fun"], dtype=float)
+    if data["fun"] is not None and abs(data["fun"]) >= LARGEST:
+        cure = "scale the function, or take its logarithm. For a failure return NaN"
+        raise ValueError(f"the best value lies beyond ±{LARGEST}, where values are not told apart\n  help: {cure}")
     return space.point(data["x"]), data["fun"]
 
 
@@ -85,6 +102,8 @@ def minimize(
     """
     if not callable(fun):
         raise ValueError(f"{fun!r:.60} is no function\n  help: give the function first, and then its bounds")
+    if foreign := min(settings.keys() & INSTEAD, default=None):
+        raise ValueError(f"`minimize` has no `{foreign}`\n  help: {INSTEAD[foreign]}")
     space, pool = space_of(bounds, x0), Workers(workers, executor)
     if vectorized and (pool.count > 1 or pool.executor):
         raise ValueError("a vectorized function runs in this process\n  help: drop `workers` or `vectorized`")

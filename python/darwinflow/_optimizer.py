@@ -27,6 +27,13 @@ class Trial:
     x: Any
 
 
+def _copied(stated: Any) -> Any:
+    """New containers round the same choices, so that a pickle does not see what the caller changes later."""
+    if isinstance(stated, Mapping):
+        return {key: _copied(own) for key, own in stated.items()}
+    return stated.copy() if isinstance(stated, list | np.ndarray) else stated
+
+
 class Optimizer:
     """Proposes points, and learns from their values. It pickles at any moment, and threads may share it.
 
@@ -49,7 +56,7 @@ class Optimizer:
         algorithm: str = "auto",
         population: int | None = None,
     ) -> None:
-        self._stated = {"bounds": bounds, "x0": x0, "objectives": objectives}
+        self._stated = {"bounds": _copied(bounds), "x0": _copied(x0), "objectives": objectives}
         settings = {"seed": seed, "evaluations": evaluations, "window": window, "population": population}
         with rewording():
             assignments = _toml.assignments({"algorithm": algorithm, **settings})
@@ -69,12 +76,12 @@ class Optimizer:
 
     def tell(self, trial: Trial | int, value: ArrayLike, *, at_most_zero: ArrayLike = ()) -> None:
         """Reports a trial's value, or NaN if it failed. `at_most_zero` has the values of its constraints."""
-        if not isinstance(trial, Trial | int):
+        if not isinstance(trial, Trial | int | np.integer):
             raise ValueError(f"{trial!r:.60} is no trial\n  help: give what `ask` returned, or its `id`")
         excesses = np.asarray(at_most_zero, dtype=float).ravel()
         numbers = np.append(matrix([value], self._objectives), excesses).tobytes()
         with self._lock, rewording():
-            self._core.tell(trial.id if isinstance(trial, Trial) else trial, numbers, [None] * len(excesses))
+            self._core.tell(trial.id if isinstance(trial, Trial) else int(trial), numbers, [None] * len(excesses))
 
     def _best(self) -> dict[str, Any]:
         with self._lock:

@@ -110,6 +110,12 @@ class Result:
         value = self.data[key]
         return Table(value) if isinstance(value, list) and value and isinstance(value[0], dict) else value
 
+    def __contains__(self, key: object) -> bool:
+        return key in self.data
+
+    def keys(self) -> list[str]:
+        return list(self.data)
+
     def __getattr__(self, key: str) -> Any:
         if key not in vars(self).get("data", ()):
             raise AttributeError(f"this result has no `{key}`")

@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from numbers import Real
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -68,7 +69,9 @@ class Space(ABC):
 
 def space_of(bounds: Bounds, x0: Any) -> Space:
     if isinstance(bounds, Mapping):
-        return Named(bounds, x0 or {})
+        if x0 is not None and not hasattr(x0, "keys"):
+            raise ValueError("`x0` has no names, but the parameters have\n  help: give a dict")
+        return Named(bounds, {} if x0 is None else dict(x0))
     if not isinstance(bounds, Bitstream | Permutation):
         return Reals(bounds, x0)
     if x0 is not None:
@@ -90,13 +93,22 @@ def _pairs(bounds: Any) -> NDArray[np.float64]:
     if pairs.size and (pairs.ndim != 2 or pairs.shape[1] != 2 or not np.isfinite(pairs).all()):
         cure = "give a finite (low, high) for each variable, such as [(-5, 5)] * 3"
         raise ValueError(f"{bounds!r:.60} are no bounds\n  help: {cure}")
+    if pairs.size and (is_fixed := pairs[:, 0] == pairs[:, 1]).any():
+        cure = "take it out of the bounds, and set it in your function"
+        raise ValueError(f"variable {is_fixed.argmax()} has equal bounds\n  help: {cure}")
     return pairs
 
 
 class Reals(Space):
     def __init__(self, bounds: Any, x0: Any) -> None:
         start = None if x0 is None else np.asarray(x0, dtype=float).ravel()
-        self.genes = {"reals": {"bounds": _pairs(bounds), "start": start}}
+        pairs = _pairs(bounds)
+        if start is not None and len(start) != len(pairs):
+            # SciPy's `Bounds` may state one pair for all variables.
+            if len(pairs) != 1 or not hasattr(bounds, "lb"):
+                raise ValueError(f"`x0` has {len(start)} numbers for {len(pairs)} bounds\n  help: give one for each")
+            pairs = pairs.repeat(len(start), axis=0)
+        self.genes = {"reals": {"bounds": pairs, "start": start}}
 
     def batch(self, packed: Packed) -> NDArray[np.float64]:
         return _rows(packed[0], packed[2], np.float64)
@@ -191,12 +203,14 @@ def parameter_table(name: str, stated: Any) -> dict[str, Any]:
             return dict(stated)
         case range() if len(stated) > 1 and stated.step > 0:
             return {"range": [stated[0], stated[-1]], "step": stated.step}
-        case [int() | float() as low, int() | float() as high] if not isinstance(low, bool):
+        case np.ndarray():
+            return parameter_table(name, stated.tolist())
+        case [Real() as low, Real() as high] if not isinstance(low, bool):
             if isinstance(stated, list):
                 cure = f"write ({low}, {high}) for a range, or {{'values': {stated}}} for two choices"
                 raise ValueError(f"`{name}`: {stated} may be a range or a choice\n  help: {cure}")
             return {"range": stated}
-        case list() | tuple() | range() | np.ndarray():
+        case list() | tuple() | range():
             return {"values": stated}
     cure = "write (low, high), a range, a list of choices, or a dict such as {'range': (0.1, 10), 'log': True}"
     raise ValueError(f"`{name}`: {stated!r:.60} is no parameter\n  help: {cure}")

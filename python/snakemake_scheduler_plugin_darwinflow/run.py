@@ -11,16 +11,19 @@ from darwinflow import _core
 
 from .graph import Graph, needs, temp_outputs
 from .history import recorded_seconds
-from .sizes import Sizes
+from .sizes import Sizes, conditions_of
 
 
 class Run:
     def __init__(self, dag: Any, disk_limit: float | None, logger: Logger) -> None:
+        if disk_limit and dag.workflow.storage_settings.notemp:
+            logger.warning("darwinflow ignores the disk limit, since with --notemp no temp() file is deleted.")
+            disk_limit = None
         self.dag = dag
         self.disk_limit = disk_limit
         self.logger = logger
         self.graph = Graph(dag)
-        self.sizes = Sizes(Path(dag.workflow.persistence.path))
+        self.sizes = Sizes(Path(dag.workflow.persistence.path), conditions_of(dag))
         if disk_limit:
             self.sizes.watch_in_background()
         self.planner: _core.Planner | None = None

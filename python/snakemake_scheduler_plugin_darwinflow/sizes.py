@@ -1,11 +1,13 @@
 """The sizes of temp() files, which Snakemake does not record."""
 
+import hashlib
 import json
 import os
 import threading
 import time
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 FORMAT_VERSION = 1
 FILE = "darwinflow-sizes.jsonl"
@@ -21,11 +23,21 @@ def size_of(path: str) -> int | None:
     return None
 
 
-class Sizes:
-    """The record of earlier runs, and the files that are being written now."""
+def conditions_of(dag: Any) -> str:
+    """A hash of what the sizes depend on: the configuration, the rules' commands, and the sizes of the source files."""
+    made = {str(file) for job in dag.jobs for file in job.output}
+    sources = sorted({str(file) for job in dag.jobs for file in job.input} - made)
+    commands = sorted(str(rule.shellcmd) for rule in dag.workflow.rules)
+    stated = [str(dag.workflow.config), commands, [(path, size_of(path)) for path in sources]]
+    return hashlib.sha256(json.dumps(stated).encode()).hexdigest()[:16]
 
-    def __init__(self, folder: Path) -> None:
+
+class Sizes:
+    """The record of earlier runs under the same conditions, and the files that are being written now."""
+
+    def __init__(self, folder: Path, conditions: str) -> None:
         self.path = folder / FILE
+        self.header = {"format_version": FORMAT_VERSION, "conditions": conditions}
         self.recorded: dict[str, float] = {}
         self.watched: dict[str, int | None] = {}
         self.lock = threading.Lock()
@@ -33,7 +45,8 @@ class Sizes:
             for line in lines:
                 # A kill may have cut a line short.
                 with suppress(ValueError, KeyError, TypeError):
-                    if (entry := json.loads(line))["format_version"] == FORMAT_VERSION:
+                    entry = json.loads(line)
+                    if all(entry[key] == own for key, own in self.header.items()):
                         self.recorded[entry["path"]] = float(entry["bytes"])
 
     def watch_in_background(self) -> None:
@@ -65,5 +78,5 @@ class Sizes:
         if size is not None and self.recorded.get(path) != size:
             self.recorded[path] = size
             with suppress(OSError), self.path.open("a") as file:
-                print(json.dumps({"format_version": FORMAT_VERSION, "path": path, "bytes": size}), file=file)
+                print(json.dumps({**self.header, "path": path, "bytes": size}), file=file)
         return size

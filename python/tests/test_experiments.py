@@ -158,3 +158,14 @@ def test_an_exception_stops_a_study_and_comes_back(workers):
 
     with pytest.raises(KeyError, match="3"):
         df.study({"program": {"function": fragile}, "study": {"seeds": 3}}, workers=workers)
+
+
+def test_closures_are_told_apart_by_their_values():
+    def constant(value):
+        return lambda seed: value
+
+    df.study(
+        {"problem": {"kind": "sphere"}, "study": {"configuration": [constant(1), constant(2)], "seeds": 2}}, out="s"
+    )
+    with pytest.raises(ValueError):
+        df.resume("s", functions=[constant(5), constant(2)], seeds=3)

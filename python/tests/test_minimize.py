@@ -203,6 +203,11 @@ def test_failures_rank_last_and_are_counted():
         (sphere, BOX, {"algorithm": "nsga2"}, "one objective"),
         (sphere, BOX, {"workers": 0}, "workers"),
         (sphere, df.Permutation(5), {"algorithm": "cma-es"}, "choose ga"),
+        (sphere, BOX, {"maximize": True}, "the negative"),
+        (sphere, BOX, {"x0": [0, 0]}, "2 numbers for 3 bounds"),
+        (sphere, [(1, 1), (0, 1)], {}, "variable 0 has equal bounds"),
+        (sphere, {"a": np.array([1.0, 8.0])}, {}, "a range or a choice"),
+        (lambda x: 1e200 * (1 + x @ x), BOX, {"evaluations": 20}, "not told apart"),
         (lambda x: None, BOX, {}, "returned None"),
         (lambda x: "1", BOX, {}, "returned '1'"),
         (lambda x: x[:2], BOX, {}, "objectives=2"),
@@ -239,3 +244,33 @@ def test_progress_is_shown_when_it_is_asked_for(capsys):
     assert "best" in capsys.readouterr().err
     df.minimize(sphere, BOX, evaluations=30)
     assert capsys.readouterr().err == ""
+
+
+def test_a_range_may_end_in_a_numpy_number():
+    assert df.minimize(lambda p: (p["n"] - 3) ** 2, {"n": (0, np.int64(8))}, evaluations=30).fun < 0.01
+
+
+def test_a_function_may_reuse_its_array_and_change_its_point():
+    kept = np.zeros(2)
+
+    def reusing(x):
+        kept[:] = x[0] ** 2, (x[0] - 2) ** 2
+        return kept
+
+    def shifting(x):
+        x -= 3
+        return x @ x
+
+    front = df.minimize(reusing, [(-5, 5)], objectives=2, population=20, generations=10)
+    assert np.allclose(front.fun[:, 0], front.x[:, 0] ** 2)
+    limited = df.minimize(shifting, BOX, constraints=df.Constraint(lambda x: x, ub=1), population=20, generations=20)
+    assert max(limited.x) <= 1
+
+
+def test_a_pickle_does_not_see_later_changes_to_the_space():
+    space = {"rule": ["x", "y", "z"]}
+    optimizer = df.Optimizer(space)
+    while trial := optimizer.ask():
+        optimizer.tell(trial, ord(trial.x["rule"]))
+    space["rule"].reverse()
+    assert pickle.loads(pickle.dumps(optimizer)).x == {"rule": "x"}

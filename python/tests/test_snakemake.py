@@ -134,6 +134,12 @@ rule count:
     input: "tmp/{{n}}.bam"
     output: touch("{{n}}.txt")
 """)
+    # The sizes of a trial on toy data must not be trusted.
+    whole = Path("Snakefile").read_text()
+    if scheduler == "darwinflow":
+        Path("Snakefile").write_text(whole.replace("00000 /dev", "0 /dev"))
+        snakemake("-c8")
+        Path("Snakefile").write_text(whole)
     for _ in range(2 if scheduler == "darwinflow" else 1):
         sizes = snakemake("-c8", "--forceall", "--scheduler-darwinflow-disk-limit", "700kB", scheduler=scheduler)[0]
         peak = max(map(int, sizes))

@@ -8,7 +8,9 @@ use serde_json::json;
 use super::settings::WorkflowFlags;
 use super::wording::with_flags;
 use super::{showing_warnings, terminal};
-use crate::cloud::{Catalog, Market, ReplayStatistics, StatedRental, check_plan_claims, replay_statistics};
+use crate::cloud::{
+    Catalog, Market, ReplayStatistics, StatedRental, check_plan_claims, replay_statistics, replays_within,
+};
 use crate::dataflow::import;
 use crate::files::{InputError, Source, limits, printable, version};
 use crate::schedule::claims::{Claims, Findings};
@@ -115,8 +117,17 @@ impl Verify {
         let mut findings = check_plan_claims(&Claims::read(&source)?, &stated.schedule, &bill, &market, tolerance);
         findings.check_limit("makespan", makespan, "deadline", deadline, 0.0);
         findings.check_limit("cost", bill.total, "budget", self.cloud.budget.map(|budget| budget.0), 0.0);
-        let statistics =
-            self.cloud.noise.map(|noise| replay_statistics(&market, &rental, bill.fees, noise.0, (deadline, 0.95), 1));
+        let statistics = self.cloud.noise.map(|noise| {
+            replay_statistics(
+                &market,
+                &rental,
+                bill.fees,
+                noise.0,
+                (deadline, 0.95),
+                1,
+                replays_within(&market, f64::INFINITY),
+            )
+        });
         self.conclude(makespan, Some((bill.total, statistics)), &findings)
     }
 

@@ -1,11 +1,14 @@
 //! Simple plans, which seed the search and are compared with it.
 
+use std::time::Instant;
+
 use super::goal::PlanScore;
 use super::search::Fleet;
 use super::timing::Timing;
 use super::{Goal, Market, Plan};
 use crate::engine::Score;
 use crate::schedule::later;
+use crate::search::has_passed;
 
 /// After it has scheduled about this many tasks and edges in all, [`list`] tries no finer numbers of machines.
 const LIST_WORK: usize = 10_000_000;
@@ -33,8 +36,8 @@ pub fn all_fastest(market: &Market) -> Plan {
 /// every task.
 ///
 /// The powers of two are tried first, then the numbers halfway between those, and so on. So a small workflow gets every
-/// number, and a large one an even spread.
-pub fn list(market: &Market, goal: Goal) -> Option<Plan> {
+/// number, and a large one an even spread. After the `cutoff` no more are tried.
+pub fn list(market: &Market, goal: Goal, cutoff: Option<Instant>) -> Option<Plan> {
     let mut types: Vec<_> = (0..market.offers.len()).filter_map(|offer| EqualMachines::new(market, offer)).collect();
     let mut best: Option<(PlanScore, Plan)> = None;
     let mut work = 0;
@@ -52,6 +55,9 @@ pub fn list(market: &Market, goal: Goal) -> Option<Plan> {
                 let score = goal.score(&timing, timing.makespan);
                 if best.as_ref().is_none_or(|best| score.beats(&best.0)) {
                     best = Some((score, plan));
+                }
+                if has_passed(cutoff) {
+                    return best.map(|best| best.1);
                 }
                 work += market.work() + market.tasks() * market.offers.len();
             }

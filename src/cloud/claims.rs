@@ -52,7 +52,7 @@ pub fn check_plan_claims(
 /// The least cost or makespan that a planner without a search reaches within the goal's limit.
 fn least_known(market: &Market, goal: Goal) -> f64 {
     let by_paths = market.suits_ic_pcp().then(|| ic_pcp(market, goal.deadline()));
-    let plans = [by_paths, baselines::list(market, goal), Some(baselines::per_task(market, goal))];
+    let plans = [by_paths, baselines::list(market, goal, None), Some(baselines::per_task(market, goal))];
     let timings = plans.iter().flatten().map(|plan| Timing::of(market, plan));
     let scores = timings.map(|timing| goal.score(&timing, timing.makespan));
     scores.filter(|score| score.violation() == 0.0).map(|score| score.value()).fold(f64::INFINITY, f64::min)

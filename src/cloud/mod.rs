@@ -34,6 +34,6 @@ pub use goal::Goal;
 pub use market::Market;
 pub use partial_paths::ic_pcp;
 pub use plan::Plan;
-pub use replay::{ReplayStatistics, replay_statistics};
+pub use replay::{ReplayStatistics, replay_statistics, replays_within};
 pub use settings::{CloudAlgorithm, CloudSettings};
 pub use stated::StatedRental;

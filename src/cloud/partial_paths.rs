@@ -4,11 +4,14 @@
 //! As published, it can miss a deadline, because a path is judged by times that placing it changes. Here a choice that
 //! would is taken back.
 
+use std::time::Instant;
+
 use super::baselines::all_fastest;
 use super::timing::{NONE, Slot, Timing};
 use super::{Goal, Market, Plan};
 use crate::graph::topological_order;
 use crate::schedule::later;
+use crate::search::has_passed;
 
 /// IC-PCP takes time in the square of the workflow's size, so past this many tasks and edges it runs only when asked for.
 pub const MOST_FOR_IC_PCP: usize = 20_000;
@@ -32,18 +35,23 @@ struct Spot {
 }
 
 pub fn ic_pcp(market: &Market, deadline: f64) -> Plan {
+    ic_pcp_until(market, deadline, None).unwrap_or_else(|| all_fastest(market))
+}
+
+/// IC-PCP's plan, unless it is not done by the `cutoff`.
+pub fn ic_pcp_until(market: &Market, deadline: f64, cutoff: Option<Instant>) -> Option<Plan> {
     let plan = all_fastest(market);
     let timing = Timing::of(market, &plan);
     let mut planner = Planner { market, deadline: later(deadline, timing.makespan), plan, timing, rented: Vec::new() };
     let exits: Vec<usize> = (0..market.tasks()).filter(|&task| market.children[task].is_empty()).collect();
     let mut waiting = Vec::new();
-    loop {
+    while !has_passed(cutoff) {
         let last = match waiting.last() {
             Some(&task) => planner.critical_parent(task),
             None => planner.latest(exits.iter().map(|&task| (task, 0.0))),
         };
         if last.is_none() && waiting.pop().is_none() {
-            return planner.plan;
+            return Some(planner.plan);
         }
         let mut path: Vec<usize> = std::iter::successors(last, |&task| planner.critical_parent(task)).collect();
         waiting.extend(&path);
@@ -53,6 +61,7 @@ pub fn ic_pcp(market: &Market, deadline: f64) -> Plan {
             path.iter().for_each(|&task| planner.keep_alone(task));
         }
     }
+    None
 }
 
 impl Planner<'_> {

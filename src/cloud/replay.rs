@@ -3,6 +3,8 @@
 //! Machines boot when the plan says and keep their tasks' order. A task starts as soon as it can, and a lease lasts
 //! until its last task has ended. Each runtime is multiplied by a log-normal factor of its own, with a mean of 1.
 
+use std::time::Duration;
+
 use rayon::prelude::*;
 use serde::Serialize;
 
@@ -17,6 +19,9 @@ use crate::units::{counted, significant};
 /// How many replays go through the tasks together.
 const LANES: usize = 16;
 const REPLAYS: usize = 10_000;
+/// What replaying one task takes, and the most seconds that all replays may take at that rate.
+const NANOSECONDS_PER_TASK: usize = 25;
+const LONGEST_REPLAYING: f64 = 0.8;
 /// The most factors that are drawn for a search. Each task reads them from its own offset.
 const MOST_FACTORS: usize = 1 << 18;
 
@@ -110,6 +115,17 @@ fn makespan(ends: &[Lanes], lane: usize) -> f64 {
     ends.iter().map(|end| end[lane]).fold(0.0, later)
 }
 
+/// How many replays fit into so many seconds. A very large workflow gets fewer in any case, so that they take about one.
+pub fn replays_within(market: &Market, seconds: f64) -> usize {
+    let fitting = (seconds.min(LONGEST_REPLAYING) / replay_time(market, LANES).as_secs_f64()) as usize;
+    LANES * fitting.clamp(8, REPLAYS / LANES)
+}
+
+/// About how long so many replays take.
+pub fn replay_time(market: &Market, replays: usize) -> Duration {
+    Duration::from_nanos((NANOSECONDS_PER_TASK * replays * market.tasks()) as u64)
+}
+
 /// Measures a plan on replays that no search has seen. `fees` are those of the plan's transfers, and `wanted` is the
 /// chance for which the safe makespan is given.
 pub fn replay_statistics(
@@ -119,10 +135,9 @@ pub fn replay_statistics(
     noise: f64,
     (deadline, wanted): (Option<f64>, f64),
     seed: u64,
+    replays: usize,
 ) -> ReplayStatistics {
     let (order, factor) = (Sequence::of(market, rental), factor(noise));
-    // A very large workflow gets fewer replays, so that this stays within seconds.
-    let batches = (REPLAYS / LANES).min(4_000_000 / market.tasks()).max(8);
     let batch = |finishes: &mut Vec<Lanes>, batch: usize| {
         let random = &mut Random::new(!Random::new(seed).word() ^ batch as u64);
         let ends = replay(market, rental, &order, finishes, |_| std::array::from_fn(|_| factor(random)));
@@ -136,7 +151,7 @@ pub fn replay_statistics(
         };
         std::array::from_fn::<_, LANES, _>(|lane| (makespan(&ends, lane), price(lane)))
     };
-    let outcomes: Vec<_> = (0..batches).into_par_iter().map_init(Vec::new, batch).collect();
+    let outcomes: Vec<_> = (0..replays / LANES).into_par_iter().map_init(Vec::new, batch).collect();
     let (mut makespans, prices): (Vec<f64>, Vec<f64>) = outcomes.into_iter().flatten().unzip();
     makespans.sort_by(f64::total_cmp);
     let count = makespans.len() as f64;

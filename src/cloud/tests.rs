@@ -162,7 +162,7 @@ fn the_list_schedule_has_the_best_of_all_types_and_numbers() {
                     all.extend((1..=market.tasks()).map(schedule));
                 }
             }
-            let (found, best) = (baselines::list(market, goal), goal.best(market, all.into_iter()));
+            let (found, best) = (baselines::list(market, goal, None), goal.best(market, all.into_iter()));
             assert_eq!(found.is_some(), best.is_some(), "seed {seed}");
             let Some((found, best)) = found.zip(best) else { continue };
             let score = |plan: &Plan| goal.score(&Timing::of(market, plan), audited(&case, plan)[0]).value();

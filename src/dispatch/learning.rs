@@ -6,6 +6,7 @@ use super::policy::{Policy, coded, top_inputs};
 use super::records::Record;
 use crate::choice::choice;
 use crate::engine::Random;
+use crate::search::has_passed;
 
 const HELD_OUT: f64 = 0.1;
 const BATCH: usize = 16;
@@ -29,6 +30,8 @@ pub struct TrainingOptions {
     pub epochs: usize,
     pub target: Target,
     pub seed: u64,
+    /// Past this moment a network gets no epoch but its first.
+    pub cutoff: Option<std::time::Instant>,
 }
 
 /// A network's mean squared errors after each epoch, on the training records and on the held-out ones.
@@ -110,7 +113,7 @@ fn fitted(mut examples: Vec<Example>, options: TrainingOptions, random: &mut Ran
             own.iter().map(|example| network.error(example, units)).sum::<f64>() / (own.len() * network.outputs) as f64
         })
     };
-    let history = (0..options.epochs).map(epoch).collect();
+    let history = (0..options.epochs).take_while(|&done| done == 0 || !has_passed(options.cutoff)).map(epoch).collect();
     for unit in network.weights.chunks_exact_mut(1 + scales.len()).take(options.hidden) {
         for (input, [mean, deviation]) in (1..).zip(&scales) {
             unit[input] /= deviation;

@@ -89,7 +89,7 @@ fn no_node_serves_two_at_once_and_no_policy_beats_the_bound() {
     }
 }
 
-const COURSE: TrainingOptions = TrainingOptions { hidden: 10, epochs: 30, target: Target::Time, seed: 1 };
+const COURSE: TrainingOptions = TrainingOptions { hidden: 10, epochs: 30, target: Target::Time, seed: 1, cutoff: None };
 
 #[test]
 fn a_longest_wait_keeps_the_slow_types_from_starving() {
@@ -161,7 +161,7 @@ fn round_robin_gets_an_order_in_which_neighbours_use_different_nodes() {
             let scenario = environment.scenario(1000, 1, Purpose::Test, 0);
             simulate(&environment.grid, &scenario, Rule::RoundRobin(turns), f64::INFINITY, &mut ()).total_time
         };
-        let mut turns = turns::best_turns(&environment, |measures| measures.total_time, f64::INFINITY, 1);
+        let mut turns = turns::best_turns(&environment, |measures| measures.total_time, f64::INFINITY, 1, None);
         assert_eq!(total(&turns), 500.0, "{turns:?}");
         turns.sort_unstable();
         assert!(turns == Vec::from_iter(0..count) && total(&turns) > 500.0);

@@ -1,10 +1,13 @@
 //! The order in which round robin should take the types.
 
+use std::time::Instant;
+
 use rayon::prelude::*;
 
 use super::scenario::Environment;
 use super::simulator::{Measures, Rule, simulate};
 use crate::engine::Random;
+use crate::search::has_passed;
 
 /// Every order is judged on the same samples, which are the first of those that the evolved policy is trained on.
 const SAMPLES: usize = 5;
@@ -15,14 +18,22 @@ const ROUNDS: usize = 60;
 const TRIES: usize = 16;
 
 /// The types, in the order that does best in training. Of equals it is the first tried, and the grid's own is tried first.
-pub fn best_turns(environment: &Environment, measure: fn(&Measures) -> f64, max_wait: f64, seed: u64) -> Vec<usize> {
+/// After the `cutoff` no other is tried.
+pub fn best_turns(
+    environment: &Environment,
+    measure: fn(&Measures) -> f64,
+    max_wait: f64,
+    seed: u64,
+    cutoff: Option<Instant>,
+) -> Vec<usize> {
     let scenarios = environment.training_scenarios(SAMPLES, seed);
     let score = |turns: &[usize]| -> f64 {
         let run = |scenario| simulate(&environment.grid, scenario, Rule::RoundRobin(turns), max_wait, &mut ());
         scenarios.iter().map(|scenario| measure(&run(scenario))).sum()
     };
     let best_of = |orders: Vec<Vec<usize>>| {
-        let scored: Vec<_> = orders.into_par_iter().map(|turns| (score(&turns), turns)).collect();
+        let judge = |turns: Vec<usize>| (if has_passed(cutoff) { f64::INFINITY } else { score(&turns) }, turns);
+        let scored: Vec<_> = orders.into_par_iter().map(judge).collect();
         scored.into_iter().min_by(|a, b| a.0.total_cmp(&b.0)).unwrap_or_default().1
     };
     let count = environment.grid.kinds.len();

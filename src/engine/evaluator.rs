@@ -1,5 +1,8 @@
 //! The only way to vary and score genomes inside a generation: in parallel, repeatably and within the budget.
 
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Instant;
+
 use super::random::Stream;
 use super::state::Ledger;
 use super::workers::Workers;
@@ -18,6 +21,26 @@ pub struct Evaluator<'a, P: Problem> {
     pub(super) is_ordered: bool,
     /// Set when the budget may have cut a local search short.
     pub(super) was_cut: &'a mut bool,
+    pub(super) cutoff: &'a Cutoff,
+}
+
+/// The moment after which no more work is begun.
+#[derive(Default)]
+pub(super) struct Cutoff {
+    pub moment: Option<Instant>,
+    pub has_passed: AtomicBool,
+}
+
+impl Cutoff {
+    /// Whether the item at this place of a phase is left out. The first never is, so that there is always a result.
+    #[inline]
+    pub fn excludes(&self, place: usize) -> bool {
+        let is_late = place > 0 && self.moment.is_some_and(|moment| Instant::now() >= moment);
+        if is_late {
+            self.has_passed.store(true, Ordering::Relaxed);
+        }
+        is_late
+    }
 }
 
 impl<'a, P: Problem> Evaluator<'a, P> {
@@ -79,9 +102,13 @@ impl<'a, P: Problem> Evaluator<'a, P> {
             },
         ));
         let batch_size = even_batch_size(trials.len(), problem.batch_size());
-        let outcome = self
-            .workers
-            .for_each_group(phase, &mut trials, batch_size, |_, batch, scratch| problem.evaluate_batch(batch, scratch));
+        let cutoff = self.cutoff;
+        let outcome = self.workers.for_each_group(phase, &mut trials, batch_size, |place, batch, scratch| {
+            if cutoff.excludes(place) { Ok(()) } else { problem.evaluate_batch(batch, scratch) }
+        });
+        if outcome.is_ok() && cutoff.has_passed.load(Ordering::Relaxed) {
+            trials.retain(|trial| trial.score.is_some());
+        }
         // Stopping at the first gap leaves the same state after a failure, whatever other threads had finished.
         for trial in &trials {
             let Some(score) = trial.score.as_ref() else {
@@ -115,16 +142,19 @@ impl<'a, P: Problem> Evaluator<'a, P> {
             .filter_map(|Candidate { genome, score }| Some((genome, score.as_mut()?, 0)))
             .collect();
         let (remaining, count) = (self.remaining(), searches.len().max(1) as u64);
+        let cutoff = self.cutoff;
         let share_of = |slot: usize| allowance.min(remaining / count + u64::from((slot as u64) < remaining % count));
         let outcome = self.workers.for_each_group(phase, &mut searches, 1, |slot, search, scratch| {
             let ((genome, score, spent), share) = (&mut search[0], share_of(slot));
-            if share > 0 {
+            if share > 0 && !cutoff.excludes(slot) {
                 let random = &mut stream.branch(slot as u64).random();
                 *spent = improve(genome, score, share, scratch, random)?.min(share);
             }
             Ok(())
         });
         outcome.map_err(|source| self.failed(source))?;
+        // A local search may watch the clock itself, and so have ended early.
+        cutoff.excludes(1);
         for (slot, (genome, score, spent)) in searches.into_iter().enumerate() {
             *self.was_cut |= share_of(slot) < allowance && spent >= share_of(slot) / 2;
             self.ledger.record(genome, score, spent, self.generation);

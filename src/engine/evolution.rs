@@ -1,8 +1,10 @@
 //! The one generation loop. Algorithms differ only in the breeding and the survival that they hand it.
 
 use std::ops::ControlFlow;
+use std::sync::atomic::Ordering;
 use std::time::{Duration, Instant};
 
+use super::evaluator::Cutoff;
 use super::random::Stream;
 use super::state::Epoch;
 use super::workers::Workers;
@@ -10,6 +12,9 @@ use super::{
     Breeding, Candidate, Elitism, Encoding, Error, Evaluator, Genome, Individual, Islands, Problem, State, Stop,
     StopReason, Survival,
 };
+
+/// After a generation this short, the next does not watch the clock.
+const QUICK_STEP: Duration = Duration::from_millis(2);
 
 /// A population evolving on a problem.
 pub struct Evolution<'a, P: Problem, B> {
@@ -24,6 +29,7 @@ pub struct Evolution<'a, P: Problem, B> {
     offspring: Vec<Vec<Candidate<Genome<P>, P::Score>>>,
     workers: Workers<P::Scratch>,
     was_cut: bool,
+    cutoff: Cutoff,
 }
 
 impl<'a, P: Problem, B: Breeding<P>> Evolution<'a, P, B> {
@@ -41,6 +47,7 @@ impl<'a, P: Problem, B: Breeding<P>> Evolution<'a, P, B> {
             offspring: Vec::new(),
             workers: Workers::new(),
             was_cut: false,
+            cutoff: Cutoff::default(),
         }
     }
 
@@ -121,13 +128,25 @@ impl<'a, P: Problem, B: Breeding<P>> Evolution<'a, P, B> {
                 return Ok(reason);
             }
             let budget = stop.evaluations.unwrap_or(u64::MAX);
+            // Reading the clock for each individual would slow quick generations, which cannot overrun by much.
+            let may_overrun = self.state.generation() < 2 || last_step.is_zero() || last_step > QUICK_STEP;
+            self.cutoff.moment = stop.cutoff.filter(|_| may_overrun).and_then(|cutoff| started.checked_add(cutoff));
             self.step_within(budget)?;
-            if observer(&self.state, !self.was_cut && self.state.evaluations() < budget).is_break() {
+            let is_whole = !self.was_cut && !self.ran_out_of_time() && self.state.evaluations() < budget;
+            if observer(&self.state, is_whole).is_break() {
                 return Ok(StopReason::Interrupted);
+            }
+            if self.ran_out_of_time() {
+                return Ok(StopReason::Time);
             }
             last_step = started.elapsed() - elapsed;
             elapsed += last_step;
         }
+    }
+
+    /// Whether the clock has cut a generation short. No budget of work repeats such a run.
+    pub(crate) fn ran_out_of_time(&self) -> bool {
+        self.cutoff.has_passed.load(Ordering::Relaxed)
     }
 
     fn step_within(&mut self, budget: u64) -> Result<(), Error> {
@@ -135,8 +154,9 @@ impl<'a, P: Problem, B: Breeding<P>> Evolution<'a, P, B> {
             self.validate()?;
         }
         let is_stalled = self.restart_after.is_some_and(|patience| self.state.stalled_for() >= patience);
-        let Self { problem, breeding, survival, islands, offspring, workers, was_cut, .. } = self;
+        let Self { problem, breeding, survival, islands, offspring, workers, was_cut, cutoff, .. } = self;
         let State { seed, generation, population, ledger, epoch } = &mut self.state;
+        workers.begin_generation();
         let next = if population.is_empty() { 0 } else { *generation + 1 };
         let (stream, is_ordered) = (Stream::root(*seed).branch(next), survival.orders_population());
         let evaluator = &mut Evaluator {
@@ -149,6 +169,7 @@ impl<'a, P: Problem, B: Breeding<P>> Evolution<'a, P, B> {
             phases: 0,
             is_ordered,
             was_cut,
+            cutoff,
         };
 
         let mut has_newcomers = true;
@@ -217,7 +238,11 @@ fn new_population<P: Problem>(
     let problem = evaluator.problem();
     let mut genomes: Vec<_> = seeds.into_iter().map(Some).collect();
     genomes.resize(size, None);
-    evaluator.vary(&mut genomes, 1, |_, slot, random| {
+    let cutoff = evaluator.cutoff;
+    evaluator.vary(&mut genomes, 1, |place, slot, random| {
+        if cutoff.excludes(place) {
+            return slot[0] = None;
+        }
         let genome = slot[0].get_or_insert_with(|| problem.encoding().random(random));
         problem.repair(genome, random);
     })?;

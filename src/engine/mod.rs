@@ -67,8 +67,8 @@ pub use state::State;
 pub use stop::{Stop, StopReason};
 pub use survival::{Elitism, Fittest, Survival};
 pub use vector::{
-    Blend, Creep, Gaussian, Insertion, Integers, Inversion, OrderCrossover, Permutations, Pmx, Polynomial, Reals,
-    Redraw, Sbx, Swap,
+    Blend, Creep, Gaussian, Insertion, Integers, Inversion, Multiscale, OrderCrossover, Permutations, Pmx, Polynomial,
+    Reals, Redraw, Sbx, Swap,
 };
 
 #[cfg(feature = "solvers")]

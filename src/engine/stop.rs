@@ -15,6 +15,8 @@ pub struct Stop {
     pub(crate) generations: Option<u64>,
     pub(crate) evaluations: Option<u64>,
     pub(crate) time: Option<Duration>,
+    /// Once this much time has passed, a generation is cut short as if the evaluations were spent.
+    pub(crate) cutoff: Option<Duration>,
     pub(crate) target: Option<f64>,
     pub(crate) stall: Option<u64>,
 }

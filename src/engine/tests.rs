@@ -207,3 +207,13 @@ fn settings_out_of_range_are_named() {
     assert!(refusal(Evolution::new(&problem, ga()).population(0), once()).contains("population"));
     assert!(refusal(Evolution::new(&problem, ga()), Stop::new()).contains("stopping rule"));
 }
+
+#[test]
+fn past_the_cutoff_a_generation_ends_with_what_it_has() {
+    let problem = Objective::new(layout(), zeros);
+    let mut evolution = Evolution::new(&problem, ga()).population(50);
+    let stop = Stop { cutoff: Some(Duration::ZERO), ..Stop::new().generations(5) };
+    assert_eq!(evolution.run(&stop).unwrap(), StopReason::Time);
+    assert!(evolution.ran_out_of_time() && evolution.state().best().is_some());
+    assert_eq!([evolution.state().generation(), evolution.state().evaluations()], [0, 1]);
+}

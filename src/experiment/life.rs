@@ -76,7 +76,7 @@ impl Start {
             context.workspace = Some(folder.evaluations());
             context.checkpoints = Checkpoints::of_run(checkpoint, folder.checkpoint(), options.checkpoint_every);
             let report = folder.run_guarded(run_files, |folder| {
-                if !folder.is_resumed() {
+                if !folder.is_resumed() && !folder.is_scratch() {
                     context.checkpoints.write(false)?;
                 }
                 experiment.solve(context)

@@ -85,12 +85,14 @@ table_with_defaults!(HgaSettings, "schedule.hga", {
 });
 
 table_with_defaults!(MemeticSettings, "schedule.memetic", {
-    /// How many children anneal at once [default: 4; under a time limit one for each thread]
+    /// How many children are improved at once [default: 4; under a time limit one for each thread]
     children: Count<1, { limits::THREADS }>,
     /// Start from the list heuristics' schedules [default: true]
     heuristic_seeds: bool,
     /// Improve each child by simulated annealing [default: true]
     annealing: bool,
+    /// Follow each annealing with tabu search, on shops and small graphs [default: true]
+    tabu_search: bool,
     /// Judge moves by a smoothed maximum over all paths [default: true]
     smoothing: bool,
     /// Give the tasks on the critical path more tries [default: true]

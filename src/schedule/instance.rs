@@ -190,6 +190,43 @@ impl Instance {
         })
     }
 
+    /// How many machines can run a task, on average.
+    pub fn mean_choices(&self) -> f64 {
+        let share = self.times.iter().filter(|time| time.is_finite()).count() as f64 / self.times.len() as f64;
+        share * self.machines as f64
+    }
+
+    /// Other tasks on the same machines. `times` has a row for each, and an edge takes as long as the one it is a copy of.
+    /// Each edge must lead to a task of a higher number.
+    pub fn excerpt(&self, times: Vec<f64>, edges: &[(usize, usize, Neighbour)]) -> Self {
+        let tasks = times.len() / self.columns;
+        let neighbours = |forwards: bool| {
+            let neighbour = move |(index, &(from, to, like)): (usize, &(usize, usize, Neighbour))| {
+                let (here, there) = if forwards { (from, to) } else { (to, from) };
+                (here, Neighbour { task: there as u32, edge: index as u32, ..like })
+            };
+            Lists::new(tasks, edges.iter().enumerate().map(neighbour))
+        };
+        Self {
+            parents: neighbours(false),
+            children: neighbours(true),
+            order: (0..tasks).collect(),
+            column_of: self.column_of.clone(),
+            times,
+            speeds: None,
+            links: self.links.clone(),
+            payloads: edges.iter().filter_map(|edge| self.payloads.get(edge.2.edge as usize).copied()).collect(),
+            is_integral: false,
+            amounts: None,
+            ..*self
+        }
+    }
+
+    /// The makespan of a plan.
+    pub fn makespan(&self, plan: &[(u32, u32)]) -> f64 {
+        self.decode(plan.iter().map(|&(task, machine)| (task as usize, machine as usize))).makespan()
+    }
+
     /// Appends each task to its machine, in a topological order of `(task, machine)` pairs. Where machines have cores,
     /// it takes the first time with room.
     pub fn decode(&self, sequence: impl Iterator<Item = (usize, usize)>) -> Schedule {

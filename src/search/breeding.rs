@@ -5,8 +5,8 @@ use super::{
     unsuitable_operator,
 };
 use crate::engine::{
-    Blend, Encoding, Error, Ga, Gaussian, Insertion, Inversion, Mutate, OrderCrossover, Permutations, Pmx, Polynomial,
-    Random, Reals, Recombine, Redraw, Sbx, Swap,
+    Blend, Encoding, Error, Ga, Gaussian, Insertion, Inversion, Multiscale, Mutate, OrderCrossover, Permutations, Pmx,
+    Polynomial, Random, Reals, Recombine, Redraw, Sbx, Swap,
 };
 use crate::files::InputError;
 use crate::units::{Amount, Count};
@@ -79,8 +79,9 @@ pub fn of_reals(size: usize, survival: SurvivalName, search: &mut Search) -> Res
     let mutation: Box<dyn Mutate<Reals>> = match mutation {
         MutationName::Polynomial => Box::new(Polynomial::new(rate, stated(settings.polynomial_index))),
         MutationName::Gaussian => Box::new(Gaussian::new(rate, stated(settings.gaussian_scale))),
+        MutationName::Multiscale => Box::new(Multiscale::new(rate)),
         MutationName::Redraw => Box::new(Redraw::new(rate)),
-        other => return Err(unsuitable_operator("mutation", other, "polynomial, gaussian or redraw")),
+        other => return Err(unsuitable_operator("mutation", other, "polynomial, gaussian, multiscale or redraw")),
     };
     Ok(settings.ga_with(Chosen(crossover), Chosen(mutation)))
 }

@@ -13,6 +13,9 @@ use crate::engine::{self, Breeding, Encoding, Evolution, Genome, Problem, Score,
 use crate::files::InputError;
 use crate::units::{Count, counted};
 
+/// A generation may run this far past the time limit, and a twentieth of the limit further, before it is cut short.
+const GRACE: Duration = Duration::from_millis(100);
+
 /// A problem whose population a checkpoint can hold.
 pub trait Storable:
     Problem<Score: Serialize + DeserializeOwned, Encoding: Encoding<Genome: Serialize + DeserializeOwned>>
@@ -71,6 +74,7 @@ impl Search<'_> {
             generations: self.stop.generations.map(|count| count.0),
             evaluations: self.stop.evaluations.map(|count| count.0),
             time: limit.map(|limit| limit.saturating_sub(self.context.started.elapsed() + self.time_to_finish)),
+            cutoff: self.cutoff().map(|cutoff| cutoff.saturating_duration_since(Instant::now())),
             target: target.or(self.stop.target.map(|target| target.0)),
             stall: self.stop.stall.map(|count| count.0),
         };
@@ -117,6 +121,7 @@ impl Search<'_> {
             _ => None,
         };
         let stop_reason = cut.map_or(stop_reason, Ok)?;
+        let cut = cut.or((evolution.ran_out_of_time() || self.is_set_up_cut).then_some(StopReason::Time));
 
         let state = evolution.into_state();
         let is_interrupted = stop_reason == StopReason::Interrupted;
@@ -155,6 +160,18 @@ impl Search<'_> {
         Some(limit)
     }
 
+    /// When work is dropped halfway to keep the time limit. It lies a little beyond the limit, since a run that ends
+    /// between generations can be repeated and one that is cut short cannot.
+    pub fn cutoff(&self) -> Option<Instant> {
+        let limit = Duration::try_from_secs_f64(self.stop.time_limit?.0).ok()?;
+        self.context.started.checked_add(limit.checked_add(limit / 20 + GRACE)?.saturating_sub(self.time_to_finish))
+    }
+
+    /// When a share of the time limit is over.
+    pub fn after_share(&self, share: f64) -> Option<Instant> {
+        self.context.started.checked_add(Duration::try_from_secs_f64(share * self.stop.time_limit?.0).ok()?)
+    }
+
     /// Refuses a budget that is less than a resumed run has spent.
     pub fn check_room_for(&self, generation: u64, evaluations: u64) -> Result<(), InputError> {
         let budgets = [
@@ -169,4 +186,9 @@ impl Search<'_> {
             None => Ok(()),
         }
     }
+}
+
+/// Whether a moment has come. `None` never does.
+pub fn has_passed(moment: Option<Instant>) -> bool {
+    moment.is_some_and(|moment| Instant::now() >= moment)
 }

@@ -41,7 +41,7 @@ use crate::engine::{Breeding, Elitism, Evolution, Fittest, Genome, Islands, Nsga
 use crate::files::{InputError, limits};
 use crate::units::Count;
 use convergence::Convergence;
-pub use drive::{CutShort, StateOf, Storable};
+pub use drive::{CutShort, StateOf, Storable, has_passed};
 
 /// The part of an experiment that every problem shares, with the context that it runs in.
 pub struct Search<'a> {
@@ -51,6 +51,8 @@ pub struct Search<'a> {
     pub context: &'a mut Context,
     /// What to leave of a time limit for the work after the search.
     pub time_to_finish: Duration,
+    /// Whether the clock has cut the work before the search short, so that no count of generations repeats the run.
+    pub is_set_up_cut: bool,
     /// When the time limit ends, for a fitness that may take longer. It is set as the search begins.
     pub deadline: Arc<OnceLock<Instant>>,
 }
@@ -77,7 +79,15 @@ impl<'a> Search<'a> {
         stop: &'a mut StopSettings,
         context: &'a mut Context,
     ) -> Self {
-        Self { seed, settings, stop, context, time_to_finish: Duration::ZERO, deadline: Arc::default() }
+        Self {
+            seed,
+            settings,
+            stop,
+            context,
+            time_to_finish: Duration::ZERO,
+            is_set_up_cut: false,
+            deadline: Arc::default(),
+        }
     }
 
     /// Fills in an algorithm's defaults. Its budget applies only where the user gave none.

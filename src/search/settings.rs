@@ -29,6 +29,8 @@ choice! {
         Order = "order",
         /// Partially mapped crossover, for tours
         Pmx = "pmx",
+        /// Edge assembly crossover, for tours whose distances differ by direction
+        EdgeAssembly = "edge-assembly" | "eax",
     }
 }
 
@@ -38,6 +40,8 @@ choice! {
         Polynomial = "polynomial",
         /// For real numbers
         Gaussian = "gaussian",
+        /// For real numbers
+        Multiscale = "multiscale",
         /// For real numbers
         Redraw = "redraw",
         /// For tours

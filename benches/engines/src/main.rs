@@ -2,8 +2,8 @@
 //!
 //! `cargo bench --manifest-path benches/engines/Cargo.toml`
 //!
-//! All breed 200 generations of 1,000 by tournaments of 2 and one-point crossover at 0.8, and redraw on average one gene
-//! of each child. The contenders take turns, so that all meet the same noise.
+//! Each engine first tries every setting of one grid, and keeps that which reaches the target soonest. They then race on
+//! other seeds. They take turns, so that all meet the same noise.
 
 #[allow(dead_code, unused_imports, reason = "only Rastrigin is raced, and a benchmark drops the tests")]
 #[path = "../../../src/problems/functions.rs"]
@@ -19,51 +19,84 @@ use std::time::{Duration, Instant};
 
 use darwinflow::engine;
 
-const POPULATION: usize = 1000;
-const GENERATIONS: usize = 200;
-const CROSSOVER_RATE: f64 = 0.8;
 const BITS: usize = 1024;
 const VARIABLES: usize = 100;
 const LIMIT: f64 = 5.12;
+/// Below this, at most one variable lies outside the optimum's basin.
+const RASTRIGIN_TARGET: f64 = 1.0;
 const TURNS: u64 = 9;
+const PATIENCE: Duration = Duration::from_millis(1500);
 
-/// Runs with a seed, and gives the best fitness.
-type Run<'a> = &'a (dyn Fn(u64) -> f64 + Sync);
-type Contender<'a> = (&'a str, Run<'a>);
+/// What all three engines can be told. Each child has one mutated gene on average.
+#[derive(Clone, Copy, Debug)]
+struct Setting {
+    population: usize,
+    tournament: usize,
+    is_uniform: bool,
+    crossover_rate: f64,
+    /// Whether parents and children compete for all places. Otherwise only the best parent survives.
+    is_steady: bool,
+    /// Which of the engine's own mutations.
+    mutation: usize,
+}
+
+/// Runs with a seed for at most some time. Gives the number of offspring if it reached the target.
+type Run<'a> = &'a (dyn Fn(Setting, u64, Duration) -> Option<usize> + Sync);
+/// A name, the names of its mutations, and its run.
+type Contender<'a> = (&'a str, &'a [&'a str], Run<'a>);
 
 fn rastrigin(x: impl Iterator<Item = f64>) -> f64 {
     x.map(|x| 10.0 + x * x - 10.0 * (TAU * x).cos()).sum()
 }
 
-/// Each contender's median time and median best.
-fn in_turns(contenders: &[Contender]) -> Vec<(Duration, f64)> {
-    let mut runs = vec![(Vec::new(), Vec::new()); contenders.len()];
-    for seed in 1..=TURNS {
-        for ((_, run), (times, bests)) in contenders.iter().zip(&mut runs) {
-            let started = Instant::now();
-            bests.push(run(seed));
-            times.push(started.elapsed());
-        }
-    }
-    let median = |(mut times, mut bests): (Vec<Duration>, Vec<f64>)| {
-        times.sort();
-        bests.sort_by(f64::total_cmp);
-        (times[times.len() / 2], bests[bests.len() / 2])
-    };
-    runs.into_iter().map(median).collect()
+fn timed<T>(run: impl FnOnce() -> T) -> (Duration, T) {
+    let (started, outcome) = (Instant::now(), run());
+    (started.elapsed(), outcome)
 }
 
-/// The peers come first.
-fn race(title: &str, contenders: &[Contender]) {
-    let results = in_turns(contenders);
-    let peers = results.iter().zip(contenders).filter(|(_, (name, _))| !name.starts_with("darwinflow"));
-    let fastest = peers.map(|(result, _)| result.0).min().unwrap_or_default();
-    println!("| {title} | million offspring a second | times the fastest peer | best |\n| --- | --- | --- | --- |");
-    for ((name, _), (time, best)) in contenders.iter().zip(results) {
-        let speed = (POPULATION * GENERATIONS) as f64 / time.as_secs_f64() / 1e6;
-        println!("| {name} | {speed:.2} | {:.2} | {best:.1} |", fastest.div_duration_f64(time));
+fn median<T: Ord + Copy>(mut all: Vec<T>) -> T {
+    all.sort();
+    all[all.len() / 2]
+}
+
+/// The setting that takes the least time on three seeds. One that falls behind the best so far is dropped at once.
+fn tuned((_, mutations, run): Contender) -> Option<Setting> {
+    let (mut best, mut least) = (None, 3 * PATIENCE);
+    for population in [4, 8, 3, 16, 64] {
+        for number in 0..16 * mutations.len() {
+            let [is_loose, is_uniform, is_rare, is_soft] = [1, 2, 4, 8].map(|bit| number & bit != 0);
+            let (tournament, crossover_rate) = (if is_soft { 2 } else { 5 }, if is_rare { 0.1 } else { 0.9 });
+            let mutation = number / 16;
+            let setting =
+                Setting { population, tournament, is_uniform, crossover_rate, is_steady: !is_loose, mutation };
+            let (time, reaches) = timed(|| (101..104).all(|seed| run(setting, seed, least / 2).is_some()));
+            if reaches && time < least {
+                (best, least) = (Some(setting), time);
+            }
+        }
     }
-    println!();
+    best
+}
+
+/// The two peers come first.
+fn race(title: &str, contenders: &[Contender]) {
+    let settings: Vec<_> = contenders.iter().map(|&contender| tuned(contender)).collect();
+    let mut runs = vec![Vec::new(); contenders.len()];
+    for seed in 1..=TURNS {
+        for (((.., run), setting), runs) in contenders.iter().zip(&settings).zip(&mut runs) {
+            let (time, offspring) = timed(|| setting.and_then(|setting| run(setting, seed, PATIENCE)));
+            runs.push(offspring.map_or((PATIENCE, 0), |offspring| (time, offspring)));
+        }
+    }
+    let fastest = median(runs[0].clone()).0.min(median(runs[1].clone()).0);
+    println!("| {title} | median | worst | times sooner | million offspring a second | setting |");
+    for (((name, mutations, _), setting), runs) in contenders.iter().zip(settings).zip(runs) {
+        let (worst, (time, offspring)) = (runs.iter().map(|run| run.0).max().unwrap_or_default(), median(runs));
+        let (lead, speed) = (fastest.div_duration_f64(time), offspring as f64 / time.as_secs_f64() / 1e6);
+        let setting = setting.map(|setting| format!("{}, {setting:?}", mutations[setting.mutation]));
+        let setting = setting.unwrap_or("none reaches the target".into());
+        println!("| {name} | {time:.1?} | {worst:.1?} | {lead:.2} | {speed:.2} | {setting} |");
+    }
 }
 
 fn main() -> Result<(), rayon::ThreadPoolBuildError> {
@@ -71,35 +104,29 @@ fn main() -> Result<(), rayon::ThreadPoolBuildError> {
     let (one, two) = (pool(1)?, pool(2)?);
     one.install(|| {
         race(
-            "OneMax-1024, ones",
+            "OneMax-1024",
             &[
-                ("genetic_algorithm", &peers::one_max),
-                ("radiate", &peers::radiate_one_max),
-                ("darwinflow", &ours::one_max),
+                ("genetic_algorithm", &["flip"], &peers::one_max),
+                ("radiate", &["flip"], &peers::radiate_one_max),
+                ("darwinflow", &["flip"], &ours::one_max),
             ],
         );
         race(
             "Rastrigin-100",
             &[
-                ("genetic_algorithm", &peers::rastrigin),
-                ("radiate", &peers::radiate_rastrigin),
-                ("darwinflow, the same fitness", &ours::rastrigin),
-                ("darwinflow, its batch fitness", &ours::batch_rastrigin),
+                ("genetic_algorithm", &peers::MUTATIONS, &peers::rastrigin),
+                ("radiate", &peers::RADIATE_MUTATIONS, &peers::radiate_rastrigin),
+                ("darwinflow, the same fitness", &ours::MUTATIONS, &ours::rastrigin),
+                ("darwinflow, its batch fitness", &ours::MUTATIONS, &ours::batch_rastrigin),
             ],
         );
     });
 
-    println!("| fitness | each | two threads against one |\n| --- | --- | --- |");
-    let fitnesses: [(&str, usize, Run); 4] = [
-        ("OneMax-1024", POPULATION * GENERATIONS, &ours::one_max),
-        ("OneMax-64, population 50", 50 * 4000, &ours::small_one_max),
-        ("Rastrigin-100", POPULATION * GENERATIONS, &ours::rastrigin),
-        ("a busy loop, population 100", 100 * 31, &ours::slow),
-    ];
-    for (name, offspring, run) in fitnesses {
-        let times = in_turns(&[("one", &|seed| one.install(|| run(seed))), ("two", &|seed| two.install(|| run(seed)))]);
-        let each = times[0].0 / offspring as u32;
-        println!("| {name} | {each:.0?} | {:.2} |", times[0].0.div_duration_f64(times[1].0));
+    println!("| fitness | two threads against one |");
+    for (name, run) in ours::FIXED_RUNS {
+        let turns = (1..=TURNS).map(|seed| [&one, &two].map(|pool| timed(|| pool.install(|| run(seed))).0));
+        let (alone, shared) = turns.map(<(_, _)>::from).unzip();
+        println!("| {name} | {:.2} |", median::<Duration>(alone).div_duration_f64(median(shared)));
     }
     Ok(())
 }

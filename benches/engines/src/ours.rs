@@ -1,50 +1,94 @@
 use std::hint::black_box;
+use std::time::Duration;
 
 use darwinflow::engine::{
-    Chromosome, Crossover, Elitism, Evolution, FlipBits, Ga, Layout, Mutate, Objective, Problem, Reals, Recombine,
-    Redraw, Stop,
+    Chromosome, Crossover, Elitism, Evolution, Fittest, FlipBits, Ga, Layout, Multiscale, Mutate, Objective,
+    Polynomial, Problem, Reals, Recombine, Redraw, Selection, Stop, StopReason,
 };
 
 use crate::functions::{Function, Landscape};
-use crate::{BITS, CROSSOVER_RATE, GENERATIONS, LIMIT, POPULATION, VARIABLES};
+use crate::{BITS, LIMIT, RASTRIGIN_TARGET, Setting, VARIABLES};
 
-/// Without an elite, so that every generation has as many offspring as the peers'.
-fn best<P: Problem<Score = f64>>(problem: &P, mutation: impl Mutate<P::Encoding>, size: [usize; 2], seed: u64) -> f64
+pub const MUTATIONS: [&str; 3] = ["multiscale", "polynomial", "redraw"];
+const RATE: f64 = 1.0 / VARIABLES as f64;
+
+type FixedRun = (&'static str, fn(u64));
+/// Runs of a fixed length, for comparing numbers of threads.
+pub const FIXED_RUNS: [FixedRun; 4] = [
+    ("OneMax-1024, population 1,000", |seed| fixed(&ones(BITS), FlipBits::new(1.0 / BITS as f64), [1000, 500], seed)),
+    ("OneMax-64, population 50", |seed| fixed(&ones(64), FlipBits::new(1.0 / 64.0), [50, 4000], seed)),
+    ("Rastrigin-100, population 1,000", |seed| fixed(&plain_rastrigin(), Redraw::new(RATE), [1000, 100], seed)),
+    ("about 100 µs of work, population 100", |seed| {
+        let fitness = |x: &Vec<f64>| (0..30_000).fold(x[0], |value, _| black_box(value * 0.5 + x[1]));
+        fixed(&Objective::new(Reals::new(10, 0.0..=1.0), fitness), Redraw::new(0.5), [100, 10], seed);
+    }),
+];
+
+fn evolve<P: Problem<Score = f64>>(
+    problem: &P,
+    mutation: impl Mutate<P::Encoding>,
+    setting: Setting,
+    seed: u64,
+    stop: Stop,
+) -> Option<usize>
 where
     Crossover: Recombine<P::Encoding>,
 {
-    let breeding = Ga::new(Crossover::OnePoint, mutation).crossover_rate(CROSSOVER_RATE);
-    let mut evolution = Evolution::new(problem, breeding).population(size[0]).survival(Elitism::new(0.0)).seed(seed);
-    evolution.run(&Stop::new().generations(size[1] as u64)).expect("the settings are valid");
-    evolution.state().best().map_or(f64::NAN, |best| best.score)
+    let breeding = Ga::new(if setting.is_uniform { Crossover::Uniform } else { Crossover::OnePoint }, mutation);
+    let breeding = breeding.crossover_rate(setting.crossover_rate).selection(Selection::Tournament(setting.tournament));
+    let evolution = Evolution::new(problem, breeding).population(setting.population).seed(seed);
+    let mut evolution =
+        if setting.is_steady { evolution.survival(Fittest) } else { evolution.survival(Elitism::new(1e-9)) };
+    let reason = evolution.run(&stop).expect("the settings are valid");
+    let born = setting.population - usize::from(!setting.is_steady);
+    (reason == StopReason::Target).then(|| born * evolution.state().generation() as usize)
 }
 
-fn ones(bits: usize, size: [usize; 2], seed: u64) -> f64 {
-    let problem = Objective::new(Layout::new().bits("bits", bits), |genome: &Chromosome| -(genome.ones() as f64));
-    -best(&problem, FlipBits::new(1.0 / bits as f64), size, seed)
+fn fixed<P: Problem<Score = f64>>(problem: &P, mutation: impl Mutate<P::Encoding>, size: [usize; 2], seed: u64)
+where
+    Crossover: Recombine<P::Encoding>,
+{
+    let setting = Setting {
+        population: size[0],
+        tournament: 2,
+        is_uniform: false,
+        crossover_rate: 0.8,
+        is_steady: false,
+        mutation: 0,
+    };
+    black_box(evolve(problem, mutation, setting, seed, Stop::new().generations(size[1] as u64)));
 }
 
-pub fn one_max(seed: u64) -> f64 {
-    ones(BITS, [POPULATION, GENERATIONS], seed)
+fn ones(bits: usize) -> impl Problem<Score = f64, Encoding = Layout> {
+    Objective::new(Layout::new().bits("bits", bits), |genome: &Chromosome| -(genome.ones() as f64))
 }
 
-pub fn small_one_max(seed: u64) -> f64 {
-    ones(64, [50, 4000], seed)
+pub fn one_max(setting: Setting, seed: u64, limit: Duration) -> Option<usize> {
+    evolve(&ones(BITS), FlipBits::new(1.0 / BITS as f64), setting, seed, Stop::new().target(-(BITS as f64)).time(limit))
 }
 
-pub fn rastrigin(seed: u64) -> f64 {
-    let problem =
-        Objective::new(Reals::new(VARIABLES, -LIMIT..=LIMIT), |x: &Vec<f64>| crate::rastrigin(x.iter().copied()));
-    best(&problem, Redraw::new(1.0 / VARIABLES as f64), [POPULATION, GENERATIONS], seed)
+fn plain_rastrigin() -> impl Problem<Score = f64, Encoding = Reals> {
+    Objective::new(Reals::new(VARIABLES, -LIMIT..=LIMIT), |x: &Vec<f64>| crate::rastrigin(x.iter().copied()))
 }
 
-pub fn batch_rastrigin(seed: u64) -> f64 {
-    let problem = Landscape::new(Function::Rastrigin, VARIABLES);
-    best(&problem, Redraw::new(1.0 / VARIABLES as f64), [POPULATION, GENERATIONS], seed)
+fn descend(
+    problem: &impl Problem<Score = f64, Encoding = Reals>,
+    setting: Setting,
+    seed: u64,
+    limit: Duration,
+) -> Option<usize> {
+    let stop = Stop::new().target(RASTRIGIN_TARGET).time(limit);
+    match setting.mutation {
+        0 => evolve(problem, Multiscale::new(RATE), setting, seed, stop),
+        1 => evolve(problem, Polynomial::new(RATE, 20.0), setting, seed, stop),
+        _ => evolve(problem, Redraw::new(RATE), setting, seed, stop),
+    }
 }
 
-/// A fixed amount of work, of about 100 microseconds.
-pub fn slow(seed: u64) -> f64 {
-    let fitness = |x: &Vec<f64>| (0..30_000).fold(x[0], |value, _| black_box(value * 0.5 + x[1]));
-    best(&Objective::new(Reals::new(10, 0.0..=1.0), fitness), Redraw::new(0.5), [100, 30], seed)
+pub fn rastrigin(setting: Setting, seed: u64, limit: Duration) -> Option<usize> {
+    descend(&plain_rastrigin(), setting, seed, limit)
+}
+
+pub fn batch_rastrigin(setting: Setting, seed: u64, limit: Duration) -> Option<usize> {
+    descend(&Landscape::new(Function::Rastrigin, VARIABLES), setting, seed, limit)
 }

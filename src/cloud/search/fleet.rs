@@ -1,5 +1,7 @@
 //! A plan from a few numbers: how many machines of each type, and how a list scheduler is to use them.
 
+use std::collections::BTreeSet;
+
 use serde::{Deserialize, Serialize};
 
 use crate::cloud::{Market, Plan};
@@ -143,8 +145,9 @@ impl Fleet {
             return super::packed::list_schedule(market, amounts, order, &dues, &mut self.quotas);
         }
         let mut plan = Plan { order, machine_of: vec![0; market.tasks()], offer_of: Vec::new() };
-        // For each type its machines, by when they are free. That time is infinite for one that has been given back.
-        let (mut pools, mut free) = (vec![Vec::<(f64, u32)>::new(); market.offers.len()], Vec::<f64>::new());
+        // For each type its machines, by the bits of when they are free, which sort as the times do. That time is infinite
+        // for one that has been given back.
+        let (mut pools, mut free) = (vec![BTreeSet::<(u64, u32)>::new(); market.offers.len()], Vec::<f64>::new());
         let mut finishes = vec![0.0; market.tasks()];
         for place in 0..market.tasks() {
             let task = plan.order[place] as usize;
@@ -176,11 +179,11 @@ impl Fleet {
                 consider(plan.offer(home as usize), Some(home), at_home);
             }
             for (offer, pool) in pools.iter().enumerate() {
-                let idle = pool.partition_point(|machine| machine.0 <= ready);
-                pool.get(idle.saturating_sub(1))
-                    .into_iter()
-                    .for_each(|machine| consider(offer, Some(machine.1), ready));
-                if idle == 0 && pool.len() < self.quotas[offer] as usize {
+                let first = pool.first();
+                let is_idle = first.is_some_and(|machine| f64::from_bits(machine.0) <= ready);
+                let chosen = if is_idle { pool.range(..=(ready.to_bits(), u32::MAX)).next_back() } else { first };
+                chosen.into_iter().for_each(|machine| consider(offer, Some(machine.1), ready));
+                if !is_idle && pool.len() < self.quotas[offer] as usize {
                     consider(offer, None, ready);
                 }
             }
@@ -191,7 +194,7 @@ impl Fleet {
             let (pool, terms) = (&mut pools[offer], &market.offers[offer]);
             if let Some(old) = machine {
                 let since = free[old as usize];
-                pool.remove(pool.partition_point(|known| *known < (since, old)));
+                pool.remove(&(since.to_bits(), old));
                 if start >= ready && start - since >= terms.boot + terms.interval * terms.least_intervals {
                     (free[old as usize], machine) = (f64::INFINITY, None);
                 }
@@ -201,7 +204,7 @@ impl Fleet {
                 free.push(0.0);
                 free.len() as u32 - 1
             });
-            pool.insert(pool.partition_point(|known| *known < (finish, machine)), (finish, machine));
+            pool.insert((finish.to_bits(), machine));
             (free[machine as usize], finishes[task], plan.machine_of[task]) = (finish, finish, machine);
         }
         self.quotas.iter_mut().zip(pools).for_each(|(quota, pool)| *quota = pool.len() as u32);

@@ -22,6 +22,9 @@ pub(super) use fleet::Fleet;
 /// A genome's first this many local searches only look for a fleet. Of the later ones, `LATER_FLEET_SHARE` also do.
 const FLEET_ONLY_SEARCHES: u32 = 6;
 const LATER_FLEET_SHARE: f64 = 0.1;
+/// On so few tasks a population soon holds only one plan's relatives, and one annealing can build a plan from nothing. So
+/// half of the local searches begin by shaking theirs.
+const SMALL_WORKFLOW: usize = 32;
 /// Scheduling a fleet takes about as long as timing this many plans, or two where leases have cores.
 const FLEET_EVALUATIONS: u64 = 8;
 
@@ -129,6 +132,19 @@ impl<'a> RentalProblem<'a> {
         }
     }
 
+    /// Gives some tasks new machines of any type, or all tasks.
+    fn shake(&self, plan: &mut Plan, random: &mut Random) {
+        let share = random.between(0.2, 1.2);
+        for task in 0..plan.order.len() {
+            let offer = random.below(self.market.offers.len());
+            if random.chance(share) && self.market.time(task, offer).is_finite() {
+                plan.machine_of[task] = plan.offer_of.len() as u32;
+                plan.offer_of.push(offer as u16);
+            }
+        }
+        plan.tidy();
+    }
+
     fn random_fleet(&self, random: &mut Random) -> Fleet {
         let [least, most] = self.extent.map(|end| end.max(1e-9));
         let horizon = match self.goal {
@@ -180,7 +196,12 @@ impl Problem for RentalProblem<'_> {
         let local_goal = self.local_goal(&genome.plan, &mut scratch.timing, random);
         let before = genome.plan.clone();
         let is_front = matches!(self.goal, Goal::Front { .. });
+        let is_shaken = !is_front && self.market.tasks() <= SMALL_WORKFLOW && random.chance(0.5);
+        if is_shaken {
+            self.shake(&mut genome.plan, random);
+        }
         let climbing = match genome.age {
+            _ if is_shaken => 0,
             ..FLEET_ONLY_SEARCHES => allowance,
             _ if random.chance(if is_front { 0.3 } else { LATER_FLEET_SHARE }) => allowance / 2,
             _ => 0,

@@ -1,19 +1,27 @@
 //! Finding what to rent.
 
+use std::time::{Duration, Instant};
+
 use rayon::prelude::*;
 
 use super::audited::Audited;
 use super::limits;
 use crate::cloud::input::Input;
+use crate::cloud::partial_paths::ic_pcp_until;
+use crate::cloud::replay::{replay_time, replays_within};
 use crate::cloud::search::{LeaseCrossover, PlanMutation, RentalProblem};
 use crate::cloud::{
     CloudAlgorithm, CloudSettings, Goal, Market, Plan, ReplayStatistics, baselines, ic_pcp, replay_statistics,
 };
 use crate::files::InputError;
-use crate::search::{Error, Found, Search};
+use crate::search::{Error, Found, Search, has_passed};
 
 /// Where there is no one deadline, the seeds are planned for these multiples of the critical path.
 const FRONT_SEEDS: [f64; 3] = [1.2, 2.5, 8.0];
+/// The other planners get at most this share of a time limit.
+const BASELINE_SHARE: f64 = 0.6;
+/// The replays of the finished plan get at most this share.
+const REPLAY_SHARE: f64 = 0.25;
 
 /// What to rent, and what it is compared with.
 pub struct Planned {
@@ -63,26 +71,34 @@ pub fn find(
         (_, None) => Goal::Fastest { budget },
     };
     let (mut audited_baselines, mut front) = (Vec::new(), None);
+    let mut replays = replays_within(market, f64::INFINITY);
     let no_one_type = || InputError::new("no one type can run every task", "choose another algorithm");
     let found = match algorithm {
         CloudAlgorithm::IcPcp => Found::without_search(ic_pcp(market, deadline)),
         CloudAlgorithm::PerTask => Found::without_search(baselines::per_task(market, goal)),
         CloudAlgorithm::Single => Found::without_search(baselines::single(market, goal).ok_or_else(no_one_type)?),
-        CloudAlgorithm::List => Found::without_search(baselines::list(market, goal).ok_or_else(no_one_type)?),
+        CloudAlgorithm::List => Found::without_search(baselines::list(market, goal, None).ok_or_else(no_one_type)?),
         _ => {
             let is_front = matches!(goal, Goal::Front { .. });
             search.complete_for_annealing(is_front, market.work(), "the cloud GA")?;
             search.check_memory(10 * market.tasks())?;
-            let mut seeds = Vec::new();
-            for (name, plan) in baseline_plans(market, goal, critical_path) {
+            let cutoff = search.after_share(BASELINE_SHARE);
+            let plans = baseline_plans(market, goal, critical_path, cutoff);
+            // This plan meets any deadline that can be met, and so stands in for the planners that had no time.
+            let mut seeds = Vec::from_iter(has_passed(cutoff).then(|| baselines::all_fastest(market)));
+            let in_share =
+                search.stop.time_limit.map_or(usize::MAX, |limit| replays_within(market, REPLAY_SHARE * limit.0));
+            search.is_set_up_cut = !seeds.is_empty() || settings.noise.is_some() && in_share < replays;
+            replays = replays.min(in_share);
+            for (name, plan) in plans {
                 audited_baselines.push((name, Audited::new(input, &plan)?));
                 seeds.push(plan);
             }
             let risk = settings.noise.zip(settings.chance).map(|(noise, chance)| [noise.0, chance.0]);
             let problem = RentalProblem::new(market, goal, seeds, risk, search.seed);
             let breeding = search.settings.ga_with(LeaseCrossover, PlanMutation(search.settings.rates().1));
-            search.time_to_finish =
-                search.context.started.elapsed().min(std::time::Duration::from_micros(5 * market.work() as u64));
+            let to_write = search.context.started.elapsed().min(Duration::from_micros(5 * market.work() as u64));
+            search.time_to_finish = to_write + settings.noise.map_or(Duration::ZERO, |_| replay_time(market, replays));
             if is_front {
                 let dearest = Audited::new(input, &baselines::all_fastest(market))?.bill.total;
                 let ends = [problem.extent, [market.least_cost(f64::INFINITY), dearest]];
@@ -102,9 +118,9 @@ pub fn find(
         let plan = Audited::new(input, &plan)?;
         let horizon = if let Goal::Cheapest { deadline } = goal { deadline.max(plan.makespan) } else { plan.makespan };
         let wanted = (stated, settings.chance.map_or(0.95, |chance| chance.0));
-        let replay = settings
-            .noise
-            .map(|noise| replay_statistics(market, &plan.rental, plan.bill.fees, noise.0, wanted, search.seed));
+        let replay = settings.noise.map(|noise| {
+            replay_statistics(market, &plan.rental, plan.bill.fees, noise.0, wanted, search.seed, replays)
+        });
         let broken = limits::broken(algorithm, market, &plan, stated, settings.budget.map(|budget| budget.0));
         Ok(Planned {
             algorithm,
@@ -123,7 +139,12 @@ pub fn find(
 }
 
 /// The other planners' plans, which the search starts from and is shown beside.
-fn baseline_plans(market: &Market, goal: Goal, critical_path: f64) -> Vec<(CloudAlgorithm, Plan)> {
+fn baseline_plans(
+    market: &Market,
+    goal: Goal,
+    critical_path: f64,
+    cutoff: Option<Instant>,
+) -> Vec<(CloudAlgorithm, Plan)> {
     let mut deadlines = match goal {
         Goal::Cheapest { deadline } => vec![deadline],
         _ => FRONT_SEEDS.map(|factor| goal.deadline().min(factor * critical_path)).into(),
@@ -136,11 +157,15 @@ fn baseline_plans(market: &Market, goal: Goal, critical_path: f64) -> Vec<(Cloud
     if !market.suits_ic_pcp() {
         deadlines.clear();
     }
-    let by_paths = deadlines.into_par_iter().map(|deadline| (CloudAlgorithm::IcPcp, Some(ic_pcp(market, deadline))));
+    let by_paths =
+        deadlines.into_par_iter().map(|deadline| (CloudAlgorithm::IcPcp, ic_pcp_until(market, deadline, cutoff)));
+    let in_time = || Some(()).filter(|()| !has_passed(cutoff));
     let plain = [
-        (CloudAlgorithm::Single, baselines::single(market, goal)),
-        (CloudAlgorithm::PerTask, Some(baselines::per_task(market, goal))),
+        (CloudAlgorithm::Single, in_time().and_then(|()| baselines::single(market, goal))),
+        (CloudAlgorithm::PerTask, in_time().map(|()| baselines::per_task(market, goal))),
     ];
-    let listed = list_goals.into_par_iter().map(|goal| (CloudAlgorithm::List, baselines::list(market, goal)));
+    let listed = list_goals
+        .into_par_iter()
+        .map(|goal| (CloudAlgorithm::List, in_time().and_then(|()| baselines::list(market, goal, cutoff))));
     by_paths.chain(plain).chain(listed).filter_map(|(name, plan)| Some((name, plan?))).collect()
 }

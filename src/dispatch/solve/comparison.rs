@@ -1,5 +1,7 @@
 //! The policies that are compared, and testing them on arrival orders that no training saw.
 
+use std::time::Instant;
+
 use rayon::prelude::*;
 
 use crate::dispatch::PolicyName;
@@ -7,6 +9,7 @@ use crate::dispatch::policy::Policy;
 use crate::dispatch::scenario::{Environment, Purpose};
 use crate::dispatch::settings::DispatchObjective;
 use crate::dispatch::simulator::{Measures, Rule, simulate};
+use crate::search::has_passed;
 
 /// A policy, and how it fared on each arrival order.
 pub struct ComparedPolicy {
@@ -63,20 +66,21 @@ impl ComparedPolicy {
 
 impl Comparison {
     /// Replaces the runs and the lower bound with those of scenarios that no training saw. Returns the number of
-    /// repeats.
-    pub fn test(&mut self, workflows: usize, repeats: Option<usize>) -> usize {
+    /// repeats. Unless that is given, the `cutoff` lowers it, though not below the few that an interval needs.
+    pub fn test(&mut self, workflows: usize, repeats: Option<usize>, cutoff: Option<Instant>) -> usize {
+        let (cutoff, mut bounds) = (cutoff.filter(|_| repeats.is_none()), Vec::new());
         let repeats = repeats.unwrap_or(1_000_000usize.div_ceil(workflows).min(30));
-        self.lower_bound = 0.0;
         self.candidates.iter_mut().for_each(|candidate| candidate.runs.clear());
         // One scenario at a time, so that memory does not grow with the threads.
-        for number in 0..repeats {
+        for number in (0..repeats).take_while(|&done| done < 3 || !has_passed(cutoff)) {
             let grid = &self.environment.grid;
             let scenario = self.environment.scenario(workflows, self.seed, Purpose::Test, number);
-            self.lower_bound += scenario.lower_bound / repeats as f64;
+            bounds.push(scenario.lower_bound);
             self.candidates.par_iter_mut().for_each(|candidate| {
                 candidate.runs.push(simulate(grid, &scenario, candidate.rule(), self.max_wait, &mut ()));
             });
         }
-        repeats
+        self.lower_bound = bounds.iter().map(|bound| bound / bounds.len() as f64).sum();
+        bounds.len()
     }
 }

@@ -23,8 +23,10 @@ pub struct Answer {
 /// Trains the policies that need it, and compares them all.
 pub fn solve(input: &Input, settings: &Settings, context: &mut Context) -> Result<Solution, Error> {
     settings.solve(context, |settings, search| {
+        let cutoff = search.cutoff();
         let mut found = trained(input, settings, search)?;
-        let repeats = found.answer.comparison.test(input.environment.workflows, settings.repeats.map(Count::size));
+        let (workflows, cutoff) = (input.environment.workflows, cutoff.filter(|_| found.effort.is_some()));
+        let repeats = found.answer.comparison.test(workflows, settings.repeats.map(Count::size), cutoff);
         settings.repeats = Some(Count(repeats as u64));
         Ok(found)
     })
@@ -39,7 +41,7 @@ pub fn dispatch_sizes(
 ) -> Result<Vec<Vec<f64>>, Error> {
     let mut comparison = trained(&load(settings, search.context)?, settings, search)?.answer.comparison;
     let of_size = |&workflows: &usize| {
-        comparison.test(workflows, settings.repeats.map(Count::size));
+        comparison.test(workflows, settings.repeats.map(Count::size), None);
         let named = comparison.candidates.iter().filter(|candidate| candidate.name.is_some());
         named.map(|candidate| candidate.mean(comparison.aim.measure())).chain([comparison.lower_bound]).collect()
     };

@@ -1,5 +1,7 @@
 //! Training the policies that need it.
 
+use std::time::{Duration, Instant};
+
 use rayon::prelude::*;
 
 use super::comparison::{ComparedPolicy, Comparison};
@@ -13,8 +15,15 @@ use crate::dispatch::{DispatchSettings, PolicyName};
 use crate::engine::Evolution;
 use crate::files::Warning;
 
-use crate::search::{Context, Error, Found, Search, SearchSettings, StopSettings, SurvivalName, unsuitable_operator};
+use crate::search::{
+    Context, Error, Found, Search, SearchSettings, StopSettings, SurvivalName, has_passed, unsuitable_operator,
+};
 use crate::units::{Amount, Count, Rate};
+
+/// The shares of a time limit by which the networks are trained, and round robin's order is found.
+const LIMIT_SHARES: [f64; 2] = [0.5, 0.65];
+/// The most of a time limit that the evolution leaves for the test.
+const TEST_SHARE: f64 = 0.15;
 
 /// The records that the networks learnt from, and their errors.
 #[derive(Default)]
@@ -39,10 +48,21 @@ impl Training {
         let evolution = problem.as_ref().map(|problem| arranged(problem, environment, search)).transpose()?;
         search.context.stop_if_dry_run()?;
         let mut training = Self::default();
-        training.back_propagate(environment, candidates, *seed, settings, search.context)?;
+        let [for_networks, for_turns] = LIMIT_SHARES.map(|share| evolved.and(search.after_share(share)));
+        training.back_propagate(environment, candidates, *seed, for_networks, settings, search.context)?;
+        let epochs = settings.epochs.map_or(0, Count::size);
+        search.is_set_up_cut = training.errors.iter().any(|errors| errors.history.len() < epochs);
         if let Some(place) = reordered {
-            candidates[place].turns = best_turns(environment, aim.measure(), *max_wait, *seed);
+            candidates[place].turns = best_turns(environment, aim.measure(), *max_wait, *seed, for_turns);
+            search.is_set_up_cut |= has_passed(for_turns);
         }
+        if search.is_set_up_cut {
+            let warning = "the time limit has cut the training of the other policies short: give a longer one";
+            search.context.warn(Warning::Result(warning.into()));
+        }
+        search.time_to_finish =
+            Duration::from_secs_f64(TEST_SHARE * search.stop.time_limit.map_or(0.0, |limit| limit.0))
+                .min(Duration::from_micros((30 * environment.workflows * candidates.len()) as u64));
         let Some((place, evolution)) = evolved.zip(evolution) else {
             search.unused("a policy that is not evolved");
             return Ok(Found::without_search(training));
@@ -58,6 +78,7 @@ impl Training {
         environment: &Environment,
         candidates: &mut [ComparedPolicy],
         seed: u64,
+        cutoff: Option<Instant>,
         settings: &mut DispatchSettings,
         context: &mut Context,
     ) -> Result<(), Error> {
@@ -93,6 +114,7 @@ impl Training {
             epochs: settings.epochs.get_or_insert(Count((6_000_000 / self.records.len() as u64).clamp(10, 600))).size(),
             target: *settings.predict.get_or_insert(Target::Time),
             seed,
+            cutoff,
         };
         let learn = |candidate: &mut ComparedPolicy| {
             let (policy, errors) = train(&environment.grid, &self.records, is_hierarchical(candidate), options);

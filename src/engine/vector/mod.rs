@@ -10,5 +10,5 @@ mod tests;
 
 pub use bounded::{Integers, Reals};
 pub use crossover::{Blend, Sbx};
-pub use mutation::{Creep, Gaussian, Polynomial, Redraw};
+pub use mutation::{Creep, Gaussian, Multiscale, Polynomial, Redraw};
 pub use permutation::{Insertion, Inversion, OrderCrossover, Permutations, Pmx, Swap};

@@ -116,6 +116,33 @@ impl Mutate<Reals> for Polynomial {
     }
 }
 
+/// Moves real genes by steps of any size from half the range down to a two-thousandth of it, each scale as often, as the
+/// breeder GA does (Mühlenbein and Schlierkamp-Voosen 1993). So it both leaves a basin and refines within one, untuned.
+#[derive(Clone, Copy, Debug)]
+pub struct Multiscale {
+    trials: Trials,
+}
+
+impl Multiscale {
+    /// `rate` is the probability for each gene.
+    pub fn new(rate: f64) -> Self {
+        Self { trials: Trials::new(rate) }
+    }
+}
+
+impl Mutate<Reals> for Multiscale {
+    fn mutate(&self, reals: &Reals, genome: &mut Vec<f64>, random: &mut Random) -> bool {
+        change_some(self.trials, genome, &reals.bounds, random, |value, [low, high], random| {
+            let scale = (high - low) / f64::from(2 << random.below(11));
+            (value + scale * random.between(-1.0, 1.0)).max(low).min(high)
+        })
+    }
+
+    fn validate(&self) -> Result<(), Error> {
+        check_rate(RATE, self.trials.rate)
+    }
+}
+
 /// Adds normal noise to real genes. A step past a bound ends on it.
 #[derive(Clone, Copy, Debug)]
 pub struct Gaussian {

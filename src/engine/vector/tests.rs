@@ -27,6 +27,7 @@ fn vectors_stay_within_their_bounds() {
         let holds = |genome: &Vec<f64>| genome.iter().zip(&ranges).all(|(gene, range)| range.contains(gene));
         stays(&reals, Sbx::new(0.0), Polynomial::new(0.5, 0.0), holds);
         stays(&reals, Sbx::new(15.0), Gaussian::new(0.5, 2.0), holds);
+        stays(&reals, Sbx::new(15.0), Multiscale::new(0.5), holds);
         stays(&reals, Blend::new(3.0), Redraw::new(0.1), holds);
     }
     let ranges = [-2..=2, 7..=7, i64::MIN..=i64::MAX, i64::MAX - 1..=i64::MAX];

@@ -1,12 +1,14 @@
 //! The built-in problems of one objective.
 
-use crate::engine::{Chromosome, FlipBits, Layout, Objective, Problem, Random};
+use crate::engine::{Chromosome, Elitism, Evolution, FlipBits, Layout, Objective, Problem, Random};
 use crate::problems::functions::{Function, Landscape};
 use crate::problems::knapsack::{Item, Knapsack};
-use crate::problems::tour::{Cities, TourProblem};
+use crate::problems::tour::{Cities, EdgeAssembly, TourProblem};
 use crate::problems::{ProblemKind, ProblemSettings};
-use crate::search::{CrossoverName, Error, Found, Search, SurvivalName, breeding};
-use crate::units::{Amount, Signed};
+use crate::search::{
+    CrossoverName, Error, Evolved, Found, Search, SearchSettings, StopSettings, SurvivalName, breeding,
+};
+use crate::units::{Amount, Count, Signed};
 
 /// The best solution of a problem with one objective.
 pub struct Best {
@@ -74,10 +76,38 @@ pub fn knapsack(items: &[Item], settings: &mut ProblemSettings, search: &mut Sea
 
 /// Searches for the shortest tour.
 pub fn tour(cities: &Cities, search: &mut Search) -> Result<Found<Best>, Error> {
-    let (size, problem) = (cities.count, TourProblem::new(cities.clone()));
-    let breeding = breeding::of_tours(size, problem.has_local_search(), search)?;
-    let mut evolved = search.evolve(&problem, breeding)?;
+    let (size, problem) = (cities.count, TourProblem::new(cities.clone()).until(search.cutoff()));
+    let mut evolved = if !problem.is_symmetric() && wants_assembly(search.settings) {
+        assemble(&problem, search)?
+    } else {
+        let breeding = breeding::of_tours(size, problem.is_symmetric(), search)?;
+        search.evolve(&problem, breeding)?
+    };
     let (value, start) = (problem.length(&evolved.best), evolved.best.iter().position(|&city| city == 0));
     evolved.best.rotate_left(start.unwrap_or(0));
     Ok(Found::from(evolved).map(|tour| Best { size, value, point: Point::Tour(tour) }))
+}
+
+/// Whether the settings ask for edge assembly: by its name, or by setting no key that only the plain GA has.
+fn wants_assembly(settings: &SearchSettings) -> bool {
+    let others = SearchSettings { algorithm: None, population: None, local_search: None, ..settings.clone() };
+    settings.crossover == Some(CrossoverName::EdgeAssembly) || others == SearchSettings::default()
+}
+
+fn assemble(problem: &TourProblem, search: &mut Search) -> Result<Evolved<Vec<usize>>, Error> {
+    let defaults = SearchSettings {
+        algorithm: Some(search.only_ga()?),
+        population: Some(Count(200)),
+        crossover: Some(CrossoverName::EdgeAssembly),
+        local_search: Some(Count(100 * problem.cities.count as u64)),
+        ..SearchSettings::default()
+    };
+    search.settings.complete(defaults, "edge assembly", search.context);
+    search.default_budget(StopSettings { stall: Some(Count(50)), ..breeding::generations(3000) });
+    search.check_memory(8 * problem.cities.count)?;
+    let [population, local_search] =
+        [search.settings.population.map(|own| own.0), search.settings.local_search.map(|own| own.0)];
+    let breeding = EdgeAssembly { local_search: local_search.unwrap_or(0) };
+    let evolution = Evolution::new(problem, breeding).population(population.unwrap_or(2) as usize);
+    search.drive(evolution.survival(Elitism::new(0.0)), None)
 }

@@ -21,7 +21,7 @@ pub fn descend(problem: &TourProblem, tour: &mut [usize], allowance: u64) -> u64
     tour.iter().enumerate().for_each(|(place, &city)| place_of[city] = place);
     let (waiting, is_waiting) = (tour.iter().copied().collect(), vec![true; tour.len()]);
     let (mut ring, mut spent) = (Ring { problem, tour, place_of, waiting, is_waiting }, 0);
-    while spent < allowance
+    while problem.may_go_on(spent, allowance)
         && let Some(city) = ring.waiting.pop_front()
     {
         (ring.is_waiting[city], spent) = (false, spent + 1);
@@ -31,7 +31,7 @@ pub fn descend(problem: &TourProblem, tour: &mut [usize], allowance: u64) -> u64
 }
 
 /// Whether a move gains more than rounding explains, so that moves cannot go round in a circle.
-fn is_shorter(added: f64, removed: f64) -> bool {
+pub(super) fn is_shorter(added: f64, removed: f64) -> bool {
     added < removed - 1e-12 * removed.abs()
 }
 

@@ -59,9 +59,19 @@ impl Cities {
         self.table.get(from * self.count + to).copied().unwrap_or_else(|| self.measure(from, to))
     }
 
-    pub(super) fn is_symmetric(&self) -> bool {
+    pub fn is_symmetric(&self) -> bool {
         let is_mirrored = |from| (0..from).all(|to| self.distance(from, to) == self.distance(to, from));
         self.metric != Metric::Explicit || (0..self.count).all(is_mirrored)
+    }
+
+    /// A city as a point in space, where nearer points are nearer cities, or for some metrics nearly so.
+    pub(super) fn place(&self, city: usize) -> [f64; 3] {
+        let [first, second] = self.points[city];
+        if self.metric != Metric::Geographical {
+            return [first, second, 0.0];
+        }
+        let [north, east] = [first, second].map(radians);
+        [libm::cos(north) * libm::cos(east), libm::cos(north) * libm::sin(east), libm::sin(north)]
     }
 
     fn measure(&self, from: usize, to: usize) -> f64 {
@@ -83,11 +93,14 @@ impl Cities {
     }
 }
 
-/// The distance on the globe. A point is a latitude and a longitude, each as degrees and, after the decimal point,
-/// minutes.
+/// An angle that is written as degrees and, after the decimal point, minutes.
+#[expect(clippy::approx_constant, reason = "the published optima rest on this value")]
+fn radians(angle: f64) -> f64 {
+    3.141592 * (angle.trunc() + 5.0 * angle.fract() / 3.0) / 180.0
+}
+
+/// The distance on the globe. A point is a latitude and a longitude.
 fn kilometres(a: [f64; 2], b: [f64; 2]) -> f64 {
-    #[expect(clippy::approx_constant, reason = "the published optima rest on this value")]
-    let radians = |angle: f64| 3.141592 * (angle.trunc() + 5.0 * angle.fract() / 3.0) / 180.0;
     let ([north, east], [other_north, other_east]) = (a.map(radians), b.map(radians));
     let [q1, q2, q3] = [east - other_east, north - other_north, north + other_north].map(libm::cos);
     (6378.388 * libm::acos((0.5 * ((1.0 + q1) * q2 - (1.0 - q1) * q3)).clamp(-1.0, 1.0)) + 1.0).floor()

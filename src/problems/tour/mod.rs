@@ -1,49 +1,63 @@
 //! The travelling salesman.
 
+mod assembly;
 mod descent;
+mod directed;
 mod distance;
+mod neighbours;
 mod tsplib;
 
+pub use assembly::EdgeAssembly;
 pub use distance::{Cities, Metric};
 pub use tsplib::read_tsplib;
 
-use rayon::prelude::*;
+use std::time::Instant;
 
 use crate::engine::{Failure, Permutations, Problem, Random};
-
-/// How many of its nearest cities local search tries to link a city with.
-const NEIGHBOURS: usize = 8;
+use directed::Potentials;
 
 /// The shortest tour as a problem for the engine.
 pub struct TourProblem {
     pub cities: Cities,
     orders: Permutations,
-    /// Each city's nearest others. It is empty where distances differ by direction, since local search reverses
-    /// stretches.
+    /// The cities that are best to go to from each.
     neighbours: Vec<Vec<usize>>,
+    /// Only where distances differ by direction.
+    potentials: Option<Potentials>,
+    seed: Option<Vec<usize>>,
+    /// When a local search gives up, since one on many cities can outlast a time limit.
+    cutoff: Option<Instant>,
 }
 
 impl TourProblem {
     /// Finds each city's neighbours.
     pub fn new(cities: Cities) -> Self {
-        let nearest = |city: usize| {
-            let others = (0..cities.count).filter(|&other| other != city);
-            let mut others: Vec<(f64, usize)> = others.map(|other| (cities.distance(city, other), other)).collect();
-            let closer = |a: &(f64, usize), b: &(f64, usize)| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1));
-            if others.len() > NEIGHBOURS {
-                others.select_nth_unstable_by(NEIGHBOURS, closer);
-                others.truncate(NEIGHBOURS);
-            }
-            others.sort_by(closer);
-            others.iter().map(|&(_, other)| other).collect()
+        let mut potentials = (!cities.is_symmetric()).then(|| Potentials::new(&cities));
+        let assignment = potentials.as_mut().and_then(|potentials| potentials.assign(&cities));
+        let (neighbours, seed) = match &potentials {
+            Some(potentials) => (potentials.neighbours(&cities), None),
+            None => neighbours::neighbours(&cities),
         };
-        let searched = if cities.is_symmetric() { cities.count } else { 0 };
-        let neighbours = (0..searched).into_par_iter().map(nearest).collect();
-        Self { orders: Permutations::new(cities.count), cities, neighbours }
+        let problem =
+            Self { orders: Permutations::new(cities.count), cities, neighbours, potentials, seed, cutoff: None };
+        match assignment {
+            Some(previous) => Self { seed: Some(assembly::patched(&problem, previous)), ..problem },
+            None => problem,
+        }
     }
 
-    pub fn has_local_search(&self) -> bool {
-        !self.neighbours.is_empty()
+    /// The same problem, whose local searches give up at this moment.
+    pub fn until(self, cutoff: Option<Instant>) -> Self {
+        Self { cutoff, ..self }
+    }
+
+    pub fn is_symmetric(&self) -> bool {
+        self.potentials.is_none()
+    }
+
+    /// Whether a local search that has `spent` so many evaluations may go on.
+    fn may_go_on(&self, spent: u64, allowance: u64) -> bool {
+        spent < allowance && (spent % 256 != 255 || self.cutoff.is_none_or(|cutoff| Instant::now() < cutoff))
     }
 
     /// The length of a closed tour.
@@ -66,6 +80,10 @@ impl Problem for TourProblem {
         Ok(self.length(tour))
     }
 
+    fn seeds(&self) -> Vec<Vec<usize>> {
+        Vec::from_iter(self.seed.clone())
+    }
+
     /// Looking at one city's moves counts as an evaluation.
     fn improve(
         &self,
@@ -75,7 +93,10 @@ impl Problem for TourProblem {
         _: &mut (),
         _: &mut Random,
     ) -> Result<u64, Failure> {
-        let spent = if self.has_local_search() { descent::descend(self, tour, allowance) } else { 0 };
+        let spent = match &self.potentials {
+            Some(potentials) => directed::descend(self, potentials, tour, allowance),
+            None => descent::descend(self, tour, allowance),
+        };
         *length = self.length(tour);
         Ok(spent)
     }

@@ -2,12 +2,15 @@
 
 use super::capacity::Capacity;
 use crate::schedule::directed::Directed;
-use crate::schedule::instance::later;
+use crate::schedule::instance::{Neighbour, later};
 
 /// About how many steps the walks over ancestors may take.
 const STEPS: usize = 400_000;
 /// At least this many tasks get a walk at any size, which covers the joins between a large workflow's phases.
 const LEAST_WALKS: usize = 4;
+/// The clusters of all tasks on all kinds of machine may have this many members, and each at most `LARGEST_CLUSTER`.
+const CLUSTERED: usize = 100_000;
+const LARGEST_CLUSTER: usize = 32;
 /// Past this many entries, all kinds of machine are treated as one, with each task's least time.
 const MOST_STARTS: usize = 16_000_000;
 
@@ -46,18 +49,16 @@ impl<'a> Heads<'a> {
         let mut arrivals = Vec::new();
         for task in graph.order() {
             let floor = if gets_walk[task] { heads.after_ancestors(task, capacity) } else { 0.0 };
-            let remote =
-                |parent| instance.least_delay(parent) + if instance.machines > 1 { 0.0 } else { f64::INFINITY };
             arrivals.clear();
-            arrivals.extend(
-                graph.parents[task]
-                    .iter()
-                    .map(|parent| (heads.least_finish[parent.task()] + remote(parent), parent.task())),
-            );
+            arrivals.extend(graph.parents[task].iter().map(|parent| (heads.arrival(parent), parent.task())));
             arrivals.sort_unstable_by(|a, b| b.0.total_cmp(&a.0).then(a.1.cmp(&b.1)));
             (heads.least[task], heads.least_finish[task]) = (f64::INFINITY, f64::INFINITY);
             for column in 0..columns {
-                let (start, time) = (later(floor, heads.after_parents(&arrivals, column)), heads.time(task, column));
+                let (mut start, time) =
+                    (later(floor, heads.after_parents(&arrivals, column)), heads.time(task, column));
+                if time.is_finite() && arrivals.first().is_some_and(|last| last.0 > start) {
+                    start = later(start, heads.after_cluster(task, column));
+                }
                 heads.starts[task * columns + column] = start;
                 if time.is_finite() {
                     heads.least[task] = heads.least[task].min(start);
@@ -72,6 +73,16 @@ impl<'a> Heads<'a> {
     pub fn path_through(&self, tails: &Self, task: usize) -> f64 {
         let on = |column| self.start(task, column) + self.time(task, column) + tails.start(task, column);
         (0..self.columns).map(on).fold(f64::INFINITY, f64::min)
+    }
+
+    /// When a parent's data can reach another machine.
+    fn arrival(&self, parent: &Neighbour) -> f64 {
+        let instance = self.graph.instance;
+        if instance.machines > 1 {
+            self.least_finish[parent.task()] + instance.least_delay(parent)
+        } else {
+            f64::INFINITY
+        }
     }
 
     fn start(&self, task: usize, column: usize) -> f64 {
@@ -100,6 +111,36 @@ impl<'a> Heads<'a> {
             if local_end >= best {
                 break;
             }
+        }
+        best.min(local_end)
+    }
+
+    /// As [`after_parents`](Self::after_parents), but a parent that shares the machine needs its own parents' data there
+    /// too. So a cluster of ancestors grows by the sender whose data would delay the task most (Palis, Liou and Wei 1996).
+    fn after_cluster(&self, task: usize, column: usize) -> f64 {
+        let largest = (CLUSTERED / self.starts.len()).min(LARGEST_CLUSTER);
+        if largest < 3 || self.graph.parents[task].len() > largest || self.graph.instance.amounts.is_some() {
+            return 0.0;
+        }
+        // Each edge into the cluster: the start that its transfer would force, and the least time from its head to the task.
+        let entries = |member: usize, distance: f64| {
+            let entry = move |parent: &Neighbour| (self.arrival(parent) + distance, parent.task(), distance);
+            self.graph.parents[member].iter().map(entry)
+        };
+        let (mut crossing, mut cluster) = (Vec::from_iter(entries(task, 0.0)), Vec::<usize>::new());
+        let (mut best, mut local_end) = (f64::INFINITY, 0.0);
+        while let Some(&(forced, sender, distance)) = crossing.iter().max_by(|a, b| a.0.total_cmp(&b.0))
+            && local_end < best
+            && cluster.len() < largest
+        {
+            best = best.min(later(local_end, forced));
+            let start = self.start(sender, column);
+            cluster.insert(cluster.partition_point(|&member| self.start(member, column) < start), sender);
+            local_end = cluster
+                .iter()
+                .fold(0.0, |end, &member| later(end, self.start(member, column)) + self.time(member, column));
+            crossing.extend(entries(sender, distance + self.time(sender, column)));
+            crossing.retain(|edge| !cluster.contains(&edge.1));
         }
         best.min(local_end)
     }

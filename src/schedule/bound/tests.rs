@@ -36,3 +36,17 @@ fn each_argument_beats_the_critical_path_and_the_total_work() {
     // Whole times give a whole makespan.
     assert_eq!(bound_of(&[2.0, 2.0, 1.0, 1.0, 1.0], &[], 2), 4.0);
 }
+
+#[test]
+fn tasks_that_only_one_machine_can_run_wait_for_each_other() {
+    // Two jobs begin on machines of their own, and then both need the third.
+    let task = |id: usize, time: f64, machine: usize| {
+        let mut times = [(); 4].map(|()| "null".to_string());
+        times[machine] = time.to_string();
+        format!(r#"{{"id": {id}, "times": [{}]}}"#, times.join(", "))
+    };
+    let tasks = [task(0, 2.5, 0), task(1, 3.0, 1), task(2, 5.0, 2), task(3, 6.0, 2)].join(", ");
+    let text = format!(r#"{{"tasks": [{tasks}], "edges": [{{"from": 0, "to": 2}}, {{"from": 1, "to": 3}}]}}"#);
+    let workflow = formats::read(&Source::new("w.json", text), &Default::default(), &mut Default::default()).unwrap();
+    assert_eq!(lower_bound(&Instance::new(&workflow, &Platform::plain(4)).unwrap()), 13.5);
+}

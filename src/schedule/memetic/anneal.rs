@@ -1,5 +1,8 @@
 //! Simulated annealing of one plan, in sweeps that run forwards and backwards in turn.
 
+use fearless_simd::{Level, dispatch};
+
+use super::frontier::{self, QUANTILES, Times, Tolerances};
 use super::lengths::{Exponential, Lengths, Longest, Rounded};
 use super::moves::Moves;
 use super::sweep::{Sweep, SweepMemory};
@@ -9,11 +12,6 @@ use crate::schedule::directed::Directed;
 use crate::schedule::instance::later;
 use crate::schedule::plan::Plan;
 
-/// The exponential distribution is drawn from a table of this many quantiles.
-const QUANTILES: usize = 64;
-/// A sweep tries moves at no more tasks than this, so that a generation is short at any size.
-const STRETCH: usize = 8192;
-
 /// A stretch of annealing at one temperature.
 #[derive(Clone, Copy, Debug)]
 pub struct Stage {
@@ -22,7 +20,7 @@ pub struct Stage {
     /// How near the longest a path must be to count, in seconds. At 0 only the longest does.
     pub softness: f64,
     pub sweeps: u64,
-    /// The moves tried at each task, and at each critical one.
+    /// How many wide moves are tried at each task, and at each critical one, in sixteenths.
     pub tries: [u64; 2],
 }
 
@@ -32,31 +30,36 @@ pub struct Annealer {
     /// The current plan, in the direction of the next sweep.
     plan: Plan,
     is_backward: bool,
+    /// How many tasks at the start of that plan may not move, and how many at its end.
+    fixed: [usize; 2],
     pub makespan: f64,
     /// The shortest plan after any sweep, and its makespan.
     pub best: (Plan, f64),
     /// The moves that may still be tried.
     pub allowance: u64,
+    /// The vector instructions to use, unless the widest that the processor has.
+    pub level: Option<Level>,
     memory: SweepMemory,
     moves: Moves,
     finishes: Vec<(f64, usize)>,
     free: Vec<f64>,
-    keys: Vec<u64>,
-    spare: Plan,
+    keys: [Vec<(u16, (u32, u32))>; 2],
 }
 
 impl Annealer {
-    /// Begins a new annealing of `plan`, which may try `allowance` moves.
-    pub fn start(&mut self, instance: &Instance, plan: Plan, makespan: f64, allowance: u64) {
+    /// Begins a new annealing of `plan`, whose first and last few tasks are `fixed`.
+    pub fn start(&mut self, instance: &Instance, plan: Plan, fixed: [usize; 2]) {
         self.moves.prepare(instance.tasks(), instance.machines);
-        self.best = (plan.clone(), makespan);
-        (self.plan, self.is_backward, self.makespan, self.allowance) = (plan, false, makespan, allowance);
+        self.makespan = instance.makespan(&plan);
+        self.best = (plan.clone(), self.makespan);
+        (self.plan, self.is_backward, self.fixed) = (plan, false, fixed);
     }
 
     /// The plan as it stands, forwards.
     pub fn plan(&mut self) -> &Plan {
         if std::mem::take(&mut self.is_backward) {
             self.plan.reverse();
+            self.fixed.reverse();
         }
         &self.plan
     }
@@ -82,29 +85,36 @@ impl Annealer {
         target: f64,
         random: &mut Random,
     ) {
-        let tolerance =
-            |quantile: usize| lengths.of(-stage.temperature * libm::log((quantile + 1) as f64 / QUANTILES as f64));
-        let tolerances: [f64; QUANTILES] = std::array::from_fn(tolerance);
+        let tolerance = |place: usize| {
+            lengths.of(-stage.temperature * libm::log((place * 39 % QUANTILES + 1) as f64 / QUANTILES as f64))
+        };
+        let tolerances: Tolerances = std::array::from_fn(tolerance);
+        let (level, times, mut owed) = (self.level.unwrap_or_else(Level::new), Times::new(measured), 0);
         let slack = lengths.of(stage.softness + stage.temperature);
         for _ in 0..stage.sweeps {
             if self.allowance == 0 || self.best.1 <= target {
                 break;
             }
             let graph = Directed::new(measured, self.is_backward);
-            let mut sweep = Sweep::new(graph, lengths, &mut self.plan, &mut self.memory);
-            let first = random.below(instance.tasks().div_ceil(STRETCH)) * STRETCH;
-            (0..first).for_each(|_| sweep.advance());
-            for _ in first..instance.tasks().min(first + STRETCH) {
+            let mut sweep =
+                Sweep::new(graph, lengths, &mut self.plan, instance.tasks() - self.fixed[1], &mut self.memory);
+            (0..self.fixed[0]).for_each(|_| sweep.advance());
+            dispatch!(level, _ => while sweep.cut < sweep.end {
+                if self.allowance == 0 {
+                    break;
+                }
                 sweep.settle();
-                let tries = stage.tries[usize::from(sweep.is_critical(slack))].min(self.allowance);
-                self.allowance -= tries;
+                owed += stage.tries[usize::from(sweep.is_critical(slack))];
+                let tries = (owed / 16).min(self.allowance - 1);
+                (owed, self.allowance) = (owed % 16, self.allowance - 1 - tries);
+                frontier::step(&mut sweep, &times, &tolerances, random);
                 for _ in 0..tries {
                     if self.moves.propose(&sweep, random) {
                         sweep.try_window(&self.moves.window, tolerances[random.below(QUANTILES)]);
                     }
                 }
                 sweep.advance();
-            }
+            });
             self.reverse_direction(instance, random.unit());
         }
     }
@@ -113,14 +123,16 @@ impl Annealer {
     /// no machine's sequence, but brings the tasks that run at the same time together, where moves reach them.
     fn reverse_direction(&mut self, instance: &Instance, share: f64) {
         self.is_backward ^= true;
+        self.fixed.reverse();
         self.plan.reverse();
         let graph = Directed::new(instance, self.is_backward);
         self.finishes.resize(instance.tasks(), (0.0, 0));
         self.free.clear();
         self.free.resize(instance.machines, 0.0);
-        self.keys.clear();
-        let scale = 1.0 / self.makespan.max(f64::MIN_POSITIVE);
-        for (position, &(task, machine)) in (0u64..).zip(&self.plan) {
+        let [keys, spare] = &mut self.keys;
+        keys.clear();
+        let scale = 0.8 * f64::from(u16::MAX) / self.makespan.max(f64::MIN_POSITIVE);
+        for &(task, machine) in &self.plan {
             let (task, machine) = (task as usize, machine as usize);
             let start = graph.parents[task].iter().fold(self.free[machine], |start, parent| {
                 let (finish, source) = self.finishes[parent.task()];
@@ -128,13 +140,12 @@ impl Annealer {
             });
             let time = instance.time(task, machine);
             (self.free[machine], self.finishes[task]) = (start + time, (start + time, machine));
-            // Rounding keeps the order of the keys, and the position breaks ties as the plan does.
-            self.keys.push(u64::from((((start + share * time) * scale) as f32).to_bits()) << 32 | position);
+            keys.push((((start + share * time) * scale) as u16, (task as u32, machine as u32)));
         }
-        self.keys.sort_unstable();
-        self.spare.clear();
-        self.spare.extend(self.keys.iter().map(|&key| self.plan[key as u32 as usize]));
-        std::mem::swap(&mut self.plan, &mut self.spare);
+        // Rounding keeps the order of the keys, and ties stay in the order of the plan.
+        sort_by_byte(&keys[self.fixed[0]..instance.tasks() - self.fixed[1]], spare, 0);
+        sort_by_byte(spare, keys, 8);
+        self.plan[self.fixed[0]..].iter_mut().zip(keys).for_each(|(entry, key)| *entry = key.1);
 
         self.makespan = self.free.iter().copied().fold(0.0, later);
         if self.makespan <= self.best.1 {
@@ -144,5 +155,17 @@ impl Annealer {
                 self.best.0.reverse();
             }
         }
+    }
+}
+
+/// One stable pass of a radix sort, by the byte of the keys that lies so many bits up.
+fn sort_by_byte<T: Copy + Default>(from: &[(u16, T)], to: &mut Vec<(u16, T)>, shift: u32) {
+    let (mut places, byte) = ([0u32; 256], |key: u16| usize::from((key >> shift) as u8));
+    from.iter().for_each(|entry| places[byte(entry.0)] += 1);
+    places.iter_mut().fold(0, |before, place| before + std::mem::replace(place, before));
+    to.resize(from.len(), Default::default());
+    for &entry in from {
+        to[places[byte(entry.0)] as usize] = entry;
+        places[byte(entry.0)] += 1;
     }
 }

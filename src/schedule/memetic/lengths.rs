@@ -18,6 +18,12 @@ pub trait Lengths: Copy {
     fn then(self, first: f64, second: f64) -> f64;
     /// The measure of two sets of paths together.
     fn or(self, one: f64, other: f64) -> f64;
+
+    /// The measure of `all` paths once some `old` ones have become `new`. It is exact at least where they have grown.
+    #[inline(always)]
+    fn replaced(self, all: f64, _old: f64, new: f64) -> f64 {
+        later(all, new)
+    }
 }
 
 /// The longest path itself.
@@ -72,6 +78,11 @@ impl Lengths for Exponential {
     #[inline(always)]
     fn or(self, one: f64, other: f64) -> f64 {
         one + other
+    }
+
+    #[inline(always)]
+    fn replaced(self, all: f64, old: f64, new: f64) -> f64 {
+        (all - old) + new
     }
 }
 

@@ -1,22 +1,26 @@
-//! The memetic search: a population of plans, whose children are improved by simulated annealing.
+//! The memetic search: a population of plans, whose children are improved by simulated annealing and tabu search.
 //!
 //! A chromosome holds each task's machine and priority, so the order evolves too. A generation is a short slice of
-//! work, and a child anneals over as many generations as its epoch has. The first places of the population hold the
+//! work, and a child anneals over as many generations as its round has. The first places of the population hold the
 //! children that are annealing, and the others the best finished plans, from which the next parents come.
 
 mod anneal;
 mod breeding;
 mod cooling;
+mod excerpt;
+mod frontier;
 mod lengths;
+mod local_search;
 mod moves;
+mod sequences;
 mod sweep;
+mod tabu;
 mod variation;
 
 #[cfg(test)]
 mod tests;
 
 pub use breeding::{MemeticBreeding, Settings};
-pub use cooling::EpochSchedule;
 
 use rayon::prelude::*;
 
@@ -44,6 +48,9 @@ pub struct Annealed {
     /// Children inherit these, so the search finds the temperatures that suit the instance. A seed has none.
     #[serde(rename = "climate")]
     parameters: Option<AnnealingParameters>,
+    /// The positions of the plan that it anneals, unless that is all.
+    #[serde(default)]
+    part: Option<[usize; 2]>,
 }
 
 impl Score for Annealed {
@@ -56,22 +63,24 @@ impl Score for Annealed {
 pub struct Memetic<'a> {
     plans: PlanEncoding<'a>,
     seeds: Vec<Chromosome>,
-    /// A typical task with some of a typical transfer, in seconds. Temperatures are shares of it.
+    /// A typical task, in seconds. Temperatures are shares of it.
+    task_time: f64,
+    /// That with some of a typical transfer. Softnesses are shares of it.
     time_scale: f64,
     /// How many machines are busy at a time. A move shortens only its own machine's share of the paths.
     parallelism: f64,
 }
 
 impl<'a> Memetic<'a> {
-    /// Fills a first population of `size` with HEFT's schedule and, if `heuristic_seeds`, those of the other
+    /// Fills a first population, of so many children and kept plans, with HEFT's schedule and, if `heuristic_seeds`, those of the other
     /// heuristics that are quick at this size.
-    pub fn new(instance: &'a Instance, heft: &Schedule, heuristic_seeds: bool, size: usize) -> Self {
+    pub fn new(instance: &'a Instance, heft: &Schedule, heuristic_seeds: bool, [children, kept]: [usize; 2]) -> Self {
         let plans = PlanEncoding::new(instance);
         let mut seeds = vec![plans.plan_of(heft)];
         if heuristic_seeds && (instance.tasks() + instance.edges()) * instance.machines <= QUICK_HEURISTIC {
             seeds.extend(other_seeds(&plans, &seeds[0]));
         }
-        let seeds: Vec<_> = seeds.iter().take(size).map(|plan| plans.encode(plan)).collect();
+        let seeds: Vec<_> = seeds.iter().take(kept).map(|plan| plans.encode(plan)).collect();
         let busy: f64 = heft.placements.iter().map(|placed| placed.finish - placed.start).sum();
         // A transfer longer than the whole schedule is never made, and must not set the scale.
         let makespan = heft.makespan();
@@ -79,8 +88,9 @@ impl<'a> Memetic<'a> {
         let time_scale = busy / instance.tasks() as f64 + TRANSFER_SHARE * delays / instance.edges().max(1) as f64;
         Self {
             plans,
-            seeds: seeds.into_iter().cycle().take(size).collect(),
+            seeds: std::iter::repeat_n(&seeds[0], children).chain(seeds.iter().cycle().take(kept)).cloned().collect(),
             time_scale,
+            task_time: busy / instance.tasks() as f64,
             parallelism: (busy / makespan.max(f64::MIN_POSITIVE)).max(1.0),
         }
     }
@@ -120,7 +130,7 @@ impl Problem for Memetic<'_> {
     }
 
     fn evaluate(&self, genome: &Chromosome, _: &mut Annealer, _: &mut Random) -> Result<Annealed, Failure> {
-        Ok(Annealed { makespan: self.decode(genome).makespan(), is_settled: true, parameters: None })
+        Ok(Annealed { makespan: self.decode(genome).makespan(), is_settled: true, parameters: None, part: None })
     }
 
     fn seeds(&self) -> Vec<Chromosome> {

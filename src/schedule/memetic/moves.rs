@@ -1,4 +1,4 @@
-//! The moves of the local search. Each rearranges a window of tasks that starts at the sweep's cut.
+//! The wide moves of the annealing. Each rearranges a window of tasks that starts at the sweep's cut.
 
 use super::lengths::Lengths;
 use super::sweep::Sweep;
@@ -6,11 +6,6 @@ use crate::engine::Random;
 
 /// No move costs more than walking this many tasks.
 const LONGEST_WINDOW: usize = 1024;
-/// Of a hundred moves, how many are of this kind or an earlier one. The rest trade two machines.
-const REASSIGN: usize = 30;
-const EXCHANGE: usize = 70;
-const SHIFT: usize = 88;
-const GROUP: usize = 98;
 
 /// Proposes random moves, and holds the memory for that.
 #[derive(Default)]
@@ -36,21 +31,34 @@ impl Moves {
     /// Fills the window with a random move. Returns false where the one drawn changes nothing or is impossible.
     #[inline]
     pub fn propose<L: Lengths>(&mut self, sweep: &Sweep<L>, random: &mut Random) -> bool {
-        let rest = &sweep.plan[sweep.cut..];
-        let rest = &rest[..rest.len().min(LONGEST_WINDOW)];
+        let rest = &sweep.plan[sweep.cut..sweep.end.min(sweep.cut + LONGEST_WINDOW)];
         let (task, machine) = rest[0];
         self.window.clear();
         self.number += 1;
+        if rest.len() == 1 {
+            return false;
+        }
         let kind = random.below(100);
-        if kind < REASSIGN || rest.len() == 1 {
-            let target = destination(sweep, task, machine, random);
-            self.window.push((task, target));
-            return target != machine;
+        let can_run = |task: u32, machine: u32| sweep.graph.instance.time(task as usize, machine as usize).is_finite();
+        if kind < 15 {
+            // The task and one that follows it on its machine: either passes all between them.
+            let followers = std::iter::successors(Some(task), |&own| {
+                Some(sweep.nodes.get(own as usize)?.next).filter(|&next| (next as usize) < sweep.plan.len())
+            });
+            let Some(other) = followers.skip(1).nth(random.word().trailing_ones() as usize) else { return false };
+            let Some(near) = rest.get(..=sweep.nodes[other as usize].position as usize - sweep.cut) else {
+                return false;
+            };
+            let is_first = random.word() & 1 == 0;
+            return self.rearrange(sweep, near, is_first.then_some(machine), (!is_first).then_some(machine), random);
         }
         // Near partners are cheap to try and far ones dear, so each doubling of the distance gets the same time.
         let distance = 1 + (self.reach * (1.0 / (1.0 - random.unit()) - 1.0)) as usize % (rest.len() - 1);
         let (near, (other, its_machine)) = (&rest[..=distance], rest[distance]);
-        if kind < EXCHANGE {
+        if kind < 54 {
+            if !can_run(task, its_machine) || !can_run(other, machine) {
+                return false;
+            }
             // Two tasks trade machines, and perhaps places.
             if random.word() & 1 == 0 {
                 return self.rearrange(sweep, near, Some(its_machine), Some(machine), random);
@@ -58,19 +66,24 @@ impl Moves {
             self.window.extend_from_slice(near);
             (self.window[0].1, self.window[distance].1) = (its_machine, machine);
             machine != its_machine
-        } else if kind < SHIFT {
+        } else if kind < 78 {
             // One task passes the others, and perhaps changes machines.
-            match random.below(4) {
-                0 => self.rearrange(sweep, near, Some(machine), None, random),
-                1 => self.rearrange(sweep, near, Some(its_machine), None, random),
-                2 => self.rearrange(sweep, near, None, Some(machine), random),
-                _ => self.rearrange(sweep, near, None, Some(destination(sweep, other, its_machine, random)), random),
+            match random.below(3) {
+                0 => can_run(task, its_machine) && self.rearrange(sweep, near, Some(its_machine), None, random),
+                1 => can_run(other, machine) && self.rearrange(sweep, near, None, Some(machine), random),
+                _ => {
+                    let target = destination(sweep, other, its_machine, random);
+                    can_run(other, target) && self.rearrange(sweep, near, None, Some(target), random)
+                }
             }
-        } else if kind < GROUP {
+        } else if kind < 88 {
             self.move_with_descendants(sweep, rest, distance, random)
         } else {
             // Two machines trade all that they do for a while, or from here on.
             let target = destination(sweep, task, machine, random);
+            if !can_run(task, target) {
+                return false;
+            }
             let traded = |on| {
                 if on == machine {
                     target
@@ -145,7 +158,11 @@ impl Moves {
             return false;
         };
         let (target, distance) = (destination(sweep, task, machine, random), child.position as usize - sweep.cut);
-        if child.machine != machine || target == machine || distance >= rest.len() {
+        if child.machine != machine
+            || sweep.graph.instance.time(task as usize, target as usize).is_infinite()
+            || target == machine
+            || distance >= rest.len()
+        {
             return false;
         }
         let length = (distance + 1 + if random.word() & 1 == 0 { 0 } else { 2 * beyond }).min(rest.len());

@@ -1,6 +1,6 @@
 //! A schedule as a trace for Perfetto.
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::files::version;
 use crate::schedule::Input;
@@ -25,23 +25,25 @@ pub fn trace(input: &Input, schedule: &Schedule) -> Vec<u8> {
         [("thread_name", json!({"name": name})), ("thread_sort_index", json!({"sort_index": index}))]
             .map(|(name, args)| json!({"ph": "M", "name": name, "pid": 1, "tid": track, "args": args}))
     });
-    let tasks = input.workflow.tasks.iter().zip(placements).enumerate().map(|(number, (task, at))| {
-        let (start, finish) = (microseconds(at.start), microseconds(at.finish));
-        let kind = task.kind.as_deref().unwrap_or("task");
-        json!({"ph": "X", "name": task.id, "cat": kind, "pid": 1, "tid": track(number), "ts": start, "dur": finish - start})
-    });
-    let crossing =
-        input.workflow.edges.iter().filter(|edge| placements[edge.from].machine != placements[edge.to].machine);
-    let arrows = crossing.enumerate().flat_map(|(id, edge)| {
-        // An arrow's end binds to the slice around it, so each lies in the middle of its task.
-        [("s", edge.from), ("f", edge.to)].map(|(phase, task)| {
-let at = placements[task];
-            let middle = microseconds((at.start + at.finish) / 2.0);
-            json!({"ph": phase, "bp": "e", "id": id, "name": "transfer", "cat": "transfer", "pid": 1, "tid": track(task), "ts": middle})
-        })
-    });
     let mut text = format!("{{\"format_version\": {}, \"traceEvents\": [\n", version::Trace::default());
     text += &json!({"ph": "M", "name": "process_name", "pid": 1, "args": {"name": "machines"}}).to_string();
-    text.extend(names.chain(tasks).chain(arrows).map(|event| format!(",\n{event}")));
+    text.extend(names.map(|event| format!(",\n{event}")));
+    // Building a JSON object for each task and transfer would take longer than scheduling them.
+    text.extend(input.workflow.tasks.iter().zip(placements).enumerate().map(|(number, (task, at))| {
+        let (name, kind) = (json!(task.id), json!(task.kind.as_deref().unwrap_or("task")));
+        let (tid, [start, finish]) = (track(number), [at.start, at.finish].map(microseconds));
+        let [ts, dur] = [start, finish - start].map(Value::from);
+        format!(",\n{{\"ph\":\"X\",\"name\":{name},\"cat\":{kind},\"pid\":1,\"tid\":{tid},\"ts\":{ts},\"dur\":{dur}}}")
+    }));
+    let crossing =
+        input.workflow.edges.iter().filter(|edge| placements[edge.from].machine != placements[edge.to].machine);
+    text.extend(crossing.enumerate().flat_map(|(id, edge)| {
+        // An arrow's end binds to the slice around it, so each lies in the middle of its task.
+        [("s", edge.from), ("f", edge.to)].map(|(phase, task)| {
+            let (at, tid, kind) = (placements[task], track(task), r#""name":"transfer","cat":"transfer""#);
+            let ts = Value::from(microseconds((at.start + at.finish) / 2.0));
+            format!(",\n{{\"ph\":\"{phase}\",\"bp\":\"e\",\"id\":{id},{kind},\"pid\":1,\"tid\":{tid},\"ts\":{ts}}}")
+        })
+    }));
     (text + "\n]}\n").into()
 }

@@ -8,7 +8,7 @@ use crate::files::{InputError, Warning, limits};
 use crate::schedule::algorithm::{Algorithm, HgaSettings, MemeticSettings};
 use crate::schedule::baselines::Orders;
 use crate::schedule::hga::{Kernel, Mapping, TaskOrder, TwoFold};
-use crate::schedule::memetic::{self, EpochSchedule, Memetic, MemeticBreeding};
+use crate::schedule::memetic::{self, Memetic, MemeticBreeding};
 use crate::schedule::packing::Amounts;
 use crate::schedule::packing::search::{Epochs, Packing, PackingBreeding};
 use crate::schedule::{ScheduleSettings, optimal_up_to, validate};
@@ -69,12 +69,12 @@ fn generations(count: u64) -> StopSettings {
 }
 
 fn memetic(case: &Case, own: &mut MemeticSettings, search: &mut Search) -> Result<Evolved<Schedule>, Error> {
-    let (tasks, epochs) = (case.input.instance.tasks(), EpochSchedule::new(&case.input.instance));
+    let (instance, tasks) = (&case.input.instance, case.input.instance.tasks());
     let kept = if tasks > 20_000 { 2 } else { 8 };
     let defaults = SearchSettings::ga_defaults(kept, 0.4, 0.1);
     let defaults = SearchSettings { tournament_size: Some(Count(3)), survival: None, elitism: None, ..defaults };
     let defaults = SearchSettings { islands: None, restart_after: None, ..defaults };
-    search.complete(defaults, generations(epochs.default_generations()), "memetic");
+    search.complete(defaults, StopSettings::default(), "memetic");
     // A budget of work must give one result at any thread count. A time limit promises no such thing, and is best
     // spent on one child for each thread.
     let default_children = if search.stop.time_limit.is_some() { rayon::current_num_threads().max(2) } else { 4 };
@@ -91,12 +91,15 @@ fn memetic(case: &Case, own: &mut MemeticSettings, search: &mut Search) -> Resul
         crossover_rate,
         mutation_rate,
         annealing: *own.annealing.get_or_insert(true),
+        tabu_search: *own.tabu_search.get_or_insert(true),
         smoothing: *own.smoothing.get_or_insert(true),
         critical_focus: *own.critical_focus.get_or_insert(true),
         target,
     };
-    let problem = Memetic::new(&case.input.instance, &case.heft, *own.heuristic_seeds.get_or_insert(true), size);
-    let breeding = MemeticBreeding { settings, epochs };
+    let heuristic_seeds = *own.heuristic_seeds.get_or_insert(true);
+    let problem = Memetic::new(instance, &case.heft, heuristic_seeds, [children, size - children]);
+    let breeding = MemeticBreeding::new(instance, settings);
+    search.default_budget(generations(breeding.rounds.default_generations()));
     let evolution = Evolution::new(&problem, breeding).survival(breeding).population(size);
     Ok(search.drive(evolution, Some(target))?.map(|genome| problem.decode(&genome)))
 }
