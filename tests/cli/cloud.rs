@@ -137,19 +137,30 @@ fn a_small_plan_reaches_the_optimum_that_cp_sat_proves() {
     let desk = Desk::new();
     let runtimes = [2672, 4320, 6768, 2816, 14080, 13616, 9040, 2496];
     let edges = [
-        [0, 2, 174], [1, 2, 274], [1, 3, 84], [2, 4, 87], [0, 4, 176], [4, 5, 234], [3, 5, 155], [3, 6, 186], [4, 6, 141], [6, 7, 23],
+        [0, 2, 174],
+        [1, 2, 274],
+        [1, 3, 84],
+        [2, 4, 87],
+        [0, 4, 176],
+        [4, 5, 234],
+        [3, 5, 155],
+        [3, 6, 186],
+        [4, 6, 141],
+        [6, 7, 23],
     ];
     let tasks = runtimes.iter().enumerate().map(|(id, runtime)| format!("[[task]]\nid = {id}\nruntime = {runtime}\n"));
     let edges = edges.map(|[from, to, time]| format!("[[edge]]\nfrom = {from}\nto = {to}\ntime = {time}\n"));
     desk.write("w.toml", tasks.chain(edges).collect::<String>());
-    let plan = desk.json("cloud w.toml --catalog @datasets/platforms/cloud.toml --billing-interval 600 --deadline-factor 1.5");
+    let plan =
+        desk.json("cloud w.toml --catalog @datasets/platforms/cloud.toml --billing-interval 600 --deadline-factor 1.5");
     assert!((number(&plan["cost"]) - 1.455).abs() < 1e-9, "{}", plan["cost"]);
 }
 
 #[test]
 fn without_time_for_any_planner_the_plan_still_meets_its_deadline() {
     let desk = Desk::new();
-    let plan = desk.json(&format!("cloud {GAUSSIAN} --deadline-factor 1 --noise 10% --time-limit 0.000001s --out plan"));
+    let plan =
+        desk.json(&format!("cloud {GAUSSIAN} --deadline-factor 1 --noise 10% --time-limit 0.000001s --out plan"));
     assert!(number(&plan["makespan"]) <= number(&plan["deadline"]) * (1.0 + 1e-9));
     // No count of generations repeats such a run.
     assert!(desk.read("plan/experiment.toml").contains("time_limit"));

@@ -9,7 +9,7 @@ use darwinflow::engine::{
 use crate::functions::{Function, Landscape};
 use crate::{BITS, LIMIT, RASTRIGIN_TARGET, Setting, VARIABLES};
 
-pub const MUTATIONS: [&str; 3] = ["multiscale", "polynomial", "redraw"];
+pub const MUTATIONS: [&str; 4] = ["6 scales", "11 scales", "polynomial", "redraw"];
 const RATE: f64 = 1.0 / VARIABLES as f64;
 
 type FixedRun = (&'static str, fn(u64));
@@ -79,8 +79,9 @@ fn descend(
 ) -> Option<usize> {
     let stop = Stop::new().target(RASTRIGIN_TARGET).time(limit);
     match setting.mutation {
-        0 => evolve(problem, Multiscale::new(RATE), setting, seed, stop),
-        1 => evolve(problem, Polynomial::new(RATE, 20.0), setting, seed, stop),
+        0 => evolve(problem, Multiscale::new(RATE).scales(6), setting, seed, stop),
+        1 => evolve(problem, Multiscale::new(RATE), setting, seed, stop),
+        2 => evolve(problem, Polynomial::new(RATE, 20.0), setting, seed, stop),
         _ => evolve(problem, Redraw::new(RATE), setting, seed, stop),
     }
 }

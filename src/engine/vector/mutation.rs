@@ -121,24 +121,34 @@ impl Mutate<Reals> for Polynomial {
 #[derive(Clone, Copy, Debug)]
 pub struct Multiscale {
     trials: Trials,
+    scales: usize,
 }
 
 impl Multiscale {
     /// `rate` is the probability for each gene.
     pub fn new(rate: f64) -> Self {
-        Self { trials: Trials::new(rate) }
+        Self { trials: Trials::new(rate), scales: 11 }
+    }
+
+    /// How many scales there are, each half of the one before: from 1 to 50, and 11 by default. Fewer leave a basin
+    /// sooner, and refine less far.
+    pub fn scales(self, scales: usize) -> Self {
+        Self { scales, ..self }
     }
 }
 
 impl Mutate<Reals> for Multiscale {
     fn mutate(&self, reals: &Reals, genome: &mut Vec<f64>, random: &mut Random) -> bool {
         change_some(self.trials, genome, &reals.bounds, random, |value, [low, high], random| {
-            let scale = (high - low) / f64::from(2 << random.below(11));
+            let scale = (high - low) / (2u64 << random.below(self.scales)) as f64;
             (value + scale * random.between(-1.0, 1.0)).max(low).min(high)
         })
     }
 
     fn validate(&self) -> Result<(), Error> {
+        if !(1..=50).contains(&self.scales) {
+            return Err(Error::setting("the number of scales", self.scales, "from 1 to 50"));
+        }
         check_rate(RATE, self.trials.rate)
     }
 }

@@ -112,7 +112,7 @@ impl MemeticBreeding {
         let random = &mut evaluator.random();
         let (size, shift) = (tasks / self.parts, random.between(-0.1, 0.1));
         let cut = |part: usize| {
-            if part % self.parts == 0 {
+            if part.is_multiple_of(self.parts) {
                 part / self.parts * tasks
             } else {
                 ((part as f64 + shift) * size as f64) as usize
