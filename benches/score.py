@@ -1,6 +1,6 @@
 """Schedules beside a set's optima or best known makespans. The independent checker judges every one.
 
-cargo build --release && python3 benches/score.py optimal|stg|synthetic|pegasus [FLAGS OF THE SEARCH]
+cargo build --release && python3 benches/score.py optimal|stg|synthetic|pegasus|shops [FLAGS OF THE SEARCH]
 
 Give a time limit in seconds, such as `--time-limit 0.2s`. It exits with 1 if an answer is invalid or late.
 """
@@ -16,7 +16,7 @@ from checkers.schedule import Instance, require
 from measure import BINARY, PLATFORMS, run
 from sets import OWN, PUBLIC, public, report_missing
 
-TABLES = {"optimal": "optimum.csv", "stg": "optimum.csv", "synthetic": "best.csv", "pegasus": "best.csv"}
+TABLES = dict.fromkeys(["optimal", "stg"], "optimum.csv") | dict.fromkeys(["synthetic", "pegasus", "shops"], "best.csv")
 
 Row = dict[str, str]
 

@@ -17,6 +17,7 @@ SOURCES = {
     "wfformat": ("WfCommons' traces", "https://github.com/wfcommons/WfInstances"),
     "runs": ("WfCommons' recorded runs", "https://github.com/wfcommons/WfInstances"),
     "projects": ("PSPLIB's projects", "https://www.om-db.wi.tum.de/psplib/"),
+    "shops": ("the job shops", "https://github.com/ScheduleOpt/benchmarks"),
     "clusters": ("the pipelines with requests", "https://github.com/wfcommons/WfInstances"),
 }
 PEGASUS_SIZES = {

@@ -31,6 +31,15 @@ struct Kind {
     largest: Option<f64>,
     /// The most that a file has grown since the earlier run, as a share of its size then.
     growth: f64,
+    /// How many of its files have a known size.
+    known: u32,
+}
+
+impl Kind {
+    /// How much larger than the largest so far a new file is taken to be. The fewer are known, the likelier a larger one.
+    fn margin(self) -> f64 {
+        1.0 + 0.5 / f64::from(self.known.max(1)).sqrt()
+    }
 }
 
 pub struct Disk {
@@ -68,8 +77,9 @@ impl Disk {
         pipeline.check(files.iter().flat_map(|file| file.readers.iter().chain(&file.writer)))?;
         let mut kinds = vec![Kind::default(); files.len()];
         for file in &files {
-            let largest = &mut kinds.get_mut(file.kind).ok_or_else(unsound)?.largest;
-            *largest = largest.iter().copied().chain(file.recorded).reduce(f64::max);
+            let kind = kinds.get_mut(file.kind).ok_or_else(unsound)?;
+            kind.largest = kind.largest.into_iter().chain(file.recorded).reduce(f64::max);
+            kind.known += u32::from(file.recorded.is_some());
         }
         let (jobs, numbered) = (pipeline.jobs.len(), files.iter().enumerate());
         let writes = Lists::new(jobs, numbered.clone().filter_map(|(number, file)| Some((file.writer?, number))));
@@ -85,6 +95,7 @@ impl Disk {
     pub fn measure(&mut self, file: usize, bytes: f64) {
         let Some(file) = self.files.get_mut(file) else { return };
         let kind = &mut self.kinds[file.kind];
+        kind.known += u32::from(file.measured.or(file.recorded).is_none());
         file.measured = Some(bytes);
         kind.largest = Some(kind.largest.unwrap_or(0.0).max(bytes));
         // Small files vary by any factor, and say nothing of the large ones.
@@ -107,7 +118,10 @@ impl Disk {
                 order.clone_from(other);
             }
         }
-        self.unavoidable = Some(outlook.peak).filter(|&peak| peak > self.limit && !outlook.has_guesses);
+        // A peak that only the margins put above the limit is no reason to give the limit up.
+        let unknown = self.files.iter().filter(|file| file.measured.or(file.recorded).is_none());
+        let peak = outlook.peak / unknown.map(|file| self.kinds[file.kind].margin()).fold(1.0, f64::max);
+        self.unavoidable = Some(peak).filter(|&peak| peak > self.limit && !outlook.has_guesses);
         self.places.resize(order.len(), 0);
         order.iter().enumerate().for_each(|(place, &job)| self.places[job] = place);
         let is_left = |file: &StatedFile| file.writer.is_some_and(|job| pipeline.jobs[job].state == State::Waiting);
@@ -142,13 +156,14 @@ impl Disk {
         self.kinds[self.files[file].kind].largest.is_none()
     }
 
-    /// Each file's size. One without a record is taken to be the largest of its kind, or else of all.
+    /// Each file's size. One without a record is taken to be a margin above the largest of its kind, or else
+    /// the largest of all.
     fn bytes(&self) -> Vec<f64> {
         let largest = self.kinds.iter().filter_map(|kind| kind.largest).fold(0.0, f64::max);
         let size = |file: &StatedFile| {
             let kind = self.kinds[file.kind];
             let grown = file.recorded.map(|bytes| bytes * (1.0 + kind.growth));
-            file.measured.or(grown).or(kind.largest).unwrap_or(largest).round()
+            file.measured.or(grown).or(kind.largest.map(|own| own * kind.margin())).unwrap_or(largest).round()
         };
         self.files.iter().map(size).collect()
     }
